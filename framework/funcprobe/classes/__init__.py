@@ -1,0 +1,1 @@
+"""Function classes: what a plugin subclasses, and the checked view that testers use."""

@@ -1,0 +1,32 @@
+"""From what a user writes to a class."""
+
+import re
+
+from funcprobe.classes.base import FunctionClass
+from funcprobe.classes.checked import CheckedClass
+from funcprobe.errors import InputError
+from funcprobe.registry import registry
+
+ClassLike = str | FunctionClass | type[FunctionClass]
+
+
+def function_class(spec: ClassLike, domain: tuple[float, float] | None = None) -> CheckedClass:
+    """The class that a name, a formula in x or a `FunctionClass` stands for.
+
+    What can be proved of a formula depends on `domain`, which defaults to the real line.
+    """
+    if isinstance(spec, CheckedClass):
+        return spec
+    if isinstance(spec, type) and issubclass(spec, FunctionClass):
+        spec = spec()
+    if isinstance(spec, FunctionClass):
+        return CheckedClass(spec)
+    if not isinstance(spec, str):
+        raise InputError(f"the class must be a name, a formula or a FunctionClass, not {spec!r}")
+    if isinstance(plugin := registry().create("class", spec), FunctionClass):
+        return CheckedClass(plugin)
+    if not re.search(r"(?<![A-Za-z_])x(?!\w)", spec):
+        raise InputError(f"{registry().unknown('class', spec)}. A formula must contain x")
+    from funcprobe.symbolic import derived
+
+    return CheckedClass(derived.formula_class(spec, domain))

@@ -1,0 +1,1 @@
+"""Probability bounds, each written once."""

@@ -1,0 +1,3 @@
+"""Formulas: parsing them, proving things about them, and making classes of them."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Tables as people save them."""
+
+__all__: list[str] = []
