@@ -1,0 +1,102 @@
+"""A function of one variable as testers see it: floats in, floats out, under a law."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from funcprobe.arrays import Floats
+from funcprobe.errors import InputError
+from funcprobe.oracles.axis import Axis
+from funcprobe.oracles.codec import Codec
+from funcprobe.oracles.laws import Law, Rows, law_of
+from funcprobe.oracles.meter import Access, Meter
+from funcprobe.oracles.rows import Pool, Table, sort_rows
+
+
+class Oracle:
+    """Chosen queries: any point of the domain may be asked."""
+
+    def __init__(self, meter: Meter, law: Law, codec: Codec, axis: Axis) -> None:
+        self.meter, self.law, self.codec, self.axis = meter, law, codec, axis
+
+    def __call__(self, x: Floats) -> Floats:
+        return self.codec.encode(self.meter.ask(x.ravel())).reshape(x.shape)
+
+
+class PoolOracle(Oracle):
+    """Only the pool's rows may be asked, and each is paid for once."""
+
+    law: Rows
+
+    def __init__(self, source: Pool | Table, meter: Meter, codec: Codec) -> None:
+        self.source, self.rows = source, sort_rows(source.x)
+        super().__init__(meter, Rows(self.rows.positions), codec, self.rows.axis)
+        self._known = np.zeros(len(source.x), dtype=bool)
+        self._y = np.empty(len(source.x))
+
+    def __call__(self, x: Floats) -> Floats:
+        index = np.searchsorted(self.law.x, x)
+        fresh = np.unique(index[~self._known[index]])
+        self._label(fresh)
+        self._known[fresh] = True
+        return self._y[index]
+
+    def _label(self, index: Any) -> None:
+        given = index if self.rows.order is None else self.rows.order[index]
+        self._y[index] = self.codec.encode(self.meter.ask(self.source.x[given]))
+
+
+class TableOracle(PoolOracle):
+    """Every value is given. A row counts as a query when it is read."""
+
+    def __init__(self, table: Table, meter: Meter, codec: Codec) -> None:
+        super().__init__(table, meter, codec)
+        y = codec.encode(table.y)
+        self._y = y if self.rows.order is None else y[self.rows.order]
+        if not self.rows.distinct:
+            self._require_one_value_for_each_x(table)
+
+    @property
+    def affordable(self) -> bool:
+        """Whether the budget allows reading every row."""
+        return len(self._y) <= self.meter.budget
+
+    def glance(self, x: Floats) -> Floats:
+        """Values for a pilot, which is free, as they are given."""
+        return self._y[np.searchsorted(self.law.x, x)]
+
+    def read_all(self) -> tuple[Floats, Floats]:
+        """Every distinct x, ascending, and its value."""
+        self.meter.charge(len(self._y) - int(np.count_nonzero(self._known)))
+        self._known[:] = True
+        if self.rows.distinct:
+            return self.law.x, self._y
+        first = np.diff(self.law.x, prepend=-np.inf) > 0
+        return self.law.x[first], self._y[first]
+
+    def _label(self, index: Any) -> None:
+        self.meter.charge(len(index))
+
+    def _require_one_value_for_each_x(self, table: Table) -> None:
+        clash = np.flatnonzero((self.law.x[1:] == self.law.x[:-1]) & (self._y[1:] != self._y[:-1]))
+        if clash.size and self.rows.order is not None:
+            i, j = self.rows.order[clash[0] : clash[0] + 2]
+            raise InputError(
+                f"x = {table.x[i]} is repeated with different values: {table.y[i]} in row {i} "
+                f"and {table.y[j]} in row {j}"
+            )
+
+
+def oracle_of(f: Any, domain: Any, codec: Codec, default_budget: int, access: Access) -> Oracle:
+    """The oracle for a function, pool or table. Enter its meter before the first query."""
+    if isinstance(f, Pool | Table) and domain is not None:
+        raise InputError("leave domain out for a table or pool: its rows weigh equally")
+    if isinstance(f, Table):
+        return TableOracle(f, Meter(f.y.take, sys.maxsize, access), codec)
+    if isinstance(f, Pool):
+        return PoolOracle(f, Meter(f.label, default_budget, access), codec)
+    meter = Meter(f, default_budget, access)
+    if domain is None:
+        raise InputError("a function needs a domain: (lo, hi) or a frozen scipy.stats distribution")
+    return Oracle(meter, law_of(domain), codec, Axis())

@@ -1,0 +1,1 @@
+"""Questions about the pieces of a function of one variable."""

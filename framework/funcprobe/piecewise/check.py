@@ -1,0 +1,62 @@
+"""Does f have at most k pieces?"""
+
+from typing import Any, Unpack
+
+from funcprobe.arguments import MAX_PIECES, whole
+from funcprobe.classes.lookup import ClassLike
+from funcprobe.errors import BudgetError
+from funcprobe.oracles.meter import Access
+from funcprobe.piecewise.study import Study, open_study
+from funcprobe.piecewise.testers import tester_named
+from funcprobe.piecewise.verdict import Finding, Verdict, chance
+from funcprobe.results import counted
+
+
+def check(
+    f: Any,
+    function_class: ClassLike,
+    *,
+    pieces: int,
+    domain: Any = None,
+    eps: float = 0.05,
+    alpha: float = 0.05,
+    atol: float | None = None,
+    method: str = "auto",
+    **access: Unpack[Access],
+) -> Verdict:
+    """Test whether f is made of at most `pieces` members of a class.
+
+    An accept says that it is, on all but `eps` of the inputs; a reject, that it is not exactly.
+    Either is false with probability at most `alpha`.
+    """
+    pieces, tester = whole("pieces", pieces, most=MAX_PIECES), tester_named(method)
+    with open_study(f, function_class, domain, eps, alpha, atol, tester.default_budget, access) as study:
+        tester.admit(study, pieces)
+        try:
+            finding = tester.run(study, pieces)
+        except BudgetError as error:
+            finding = Finding("undecided", f"{str(error).capitalize()}: raise budget or eps.")
+        return Verdict(
+            decision=finding.decision,
+            reason=finding.reason,
+            witness=finding.witness,
+            details=finding.details,
+            pieces=pieces,
+            method=tester.name,
+            guarantee=_guarantee(study, pieces, finding),
+            **study.receipt(),
+        )
+
+
+def _guarantee(study: Study, pieces: int, finding: Finding) -> str:
+    shape = f"function of at most {counted(pieces, f'{study.cls.name} piece')}"
+    if finding.decision == "undecided":
+        return f"it was not shown whether f is a {shape}."
+    if not finding.guaranteed:
+        return "no guarantee is claimed, as the sample sizes were set by hand."
+    certain = finding.certain or finding.witness is not None
+    sure = "" if certain else f", {chance(study.alpha)}"
+    if finding.decision == "reject":
+        return f"no {shape} is within atol of f at every input{sure}."
+    where = "at every row" if certain else f"on all but {100 * study.eps:.10g}% of the inputs"
+    return f"f is within atol of a {shape} {where}{sure}."

@@ -1,0 +1,3 @@
+"""The testers of Hanneke and Yang."""
+
+__all__: list[str] = []

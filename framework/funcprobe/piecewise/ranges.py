@@ -1,0 +1,88 @@
+"""Fitting many ranges of one sorted sample at once, whatever their lengths."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from funcprobe.arrays import Bools, Floats, Ints, spread_out
+from funcprobe.classes.checked import CheckedClass
+from funcprobe.piecewise.sample import Sample
+
+CHUNK = 2**15  # points a hook call: few enough to stay in the processor's cache
+_THIN = 32
+
+
+@dataclass(eq=False)
+class RangeFits:
+    """For each range, whether it fits, whether it provably does not, and its member or NaN."""
+
+    consistent: Bools
+    inconsistent: Bools
+    members: Floats
+
+    def put(self, rows: Ints, consistent: Bools, inconsistent: Bools, members: Floats) -> None:
+        self.consistent[rows], self.inconsistent[rows] = consistent, inconsistent
+        if members.shape[1] > self.members.shape[1]:  # a member's size shows only once one is found
+            self.members = np.full((len(self.members), members.shape[1]), np.nan)
+        self.members[rows] = np.where(consistent[:, None], members, np.nan) if members.size else np.nan
+
+
+def no_fits(count: int) -> RangeFits:
+    return RangeFits(np.zeros(count, dtype=bool), np.zeros(count, dtype=bool), np.empty((count, 0)))
+
+
+def fit_ranges(cls: CheckedClass, sample: Sample, starts: Ints, stops: Ints) -> RangeFits:
+    """Fit sample[start:stop] for each range. A long range is first tried on a few of its points."""
+    fits, lengths = no_fits(len(starts)), stops - starts
+    thin = max(_THIN, 4 * cls.freedom)
+    _fit_rows(cls, sample, starts, lengths, np.minimum(lengths, thin), np.arange(len(starts)), fits)
+    long = np.flatnonzero((lengths > thin) & fits.consistent)
+    failed = long[~agrees(cls, fits.members[long], sample, starts[long], stops[long])]
+    _fit_rows(cls, sample, starts, lengths, lengths, failed, fits)
+    return fits
+
+
+def agrees(cls: CheckedClass, members: Floats, sample: Sample, starts: Ints, stops: Ints) -> Bools:
+    """Whether each member matches every point of its range."""
+    good, lengths = np.ones(len(starts), dtype=bool), stops - starts
+    # Tiles of one width, overlapping at a range's end, turn ragged ranges into rows.
+    widths = np.minimum(4 ** (np.log2(np.maximum(lengths / 2, 1)) // 2).astype(np.int64), 4096)
+    for width in np.unique(widths).tolist():
+        ranges = np.flatnonzero(widths == width)
+        owner, place = spread_out(-(-lengths[ranges] // width))
+        owner = ranges[owner]
+        first = np.minimum(starts[owner] + place * width, stops[owner] - width)
+        tiles = Sample(*(sliding_window_view(column, width) for column in sample))
+        for part in chunks(len(owner), width):
+            matched = cls.matches(members[owner[part]], *tiles[first[part]])
+            if not matched.all():
+                good[owner[part][~matched.all(axis=1)]] = False
+    return good
+
+
+def chunks(rows: int, width: int) -> Iterator[slice]:
+    step = max(1, CHUNK // width)
+    return (slice(first, first + step) for first in range(0, rows, step))
+
+
+def _fit_rows(
+    cls: CheckedClass, sample: Sample, starts: Ints, lengths: Ints, taken: Ints, rows: Ints, fits: RangeFits
+) -> None:
+    """Fit `taken` evenly spread points of each range. Repeating points pads short rows."""
+    if not len(rows):
+        return
+    widths = taken[rows]
+    if widths.max() * len(rows) > CHUNK // 8:  # enough work to repay a call for each size
+        widths = 2 ** np.ceil(np.log2(widths)).astype(np.int64)
+    else:
+        widths = np.full(len(rows), widths.max())
+    for width in np.unique(widths).tolist():
+        group = rows[widths == width]
+        width = int(taken[group].max())
+        for part in chunks(len(group), width):
+            chosen = group[part]
+            index = starts[chosen, None] + np.arange(width) * (lengths[chosen, None] - 1) // max(width - 1, 1)
+            found = cls.fit_batch(*sample[index])
+            fits.put(chosen, found.consistent, found.inconsistent, found.members)
