@@ -1,0 +1,149 @@
+"""The commands that ask about the pieces of a function of one variable."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import funcprobe as fp
+from funcprobe.cli.options import (
+    CALLS,
+    COLUMNS,
+    INPUTS,
+    PLOTTED_OUTPUT,
+    Alpha,
+    Atol,
+    Calls,
+    Class,
+    Columns,
+    Function,
+    Inputs,
+    Pieces,
+    PlottedOutput,
+    require_folder,
+)
+from funcprobe.cli.report import Status, report
+from funcprobe.cli.sources import connect, domain_of
+
+Answer = TypeVar("Answer")
+
+
+def check(
+    function: Function = None,
+    /,
+    *,
+    cls: Class,
+    pieces: Pieces,
+    eps: float = 0.05,
+    alpha: Alpha = 0.05,
+    atol: Atol = None,
+    method: str = "auto",
+    inputs: Inputs = INPUTS,
+    columns: Columns = COLUMNS,
+    calls: Calls = CALLS,
+    output: PlottedOutput = PLOTTED_OUTPUT,
+) -> Status:
+    """Test whether a function has at most so many pieces.
+
+    Args:
+        eps: The share of inputs that an accept may overlook.
+        method: auto, window, active, learn, constant-active, constant-passive or interpolate.
+    """
+    options = {"pieces": pieces, "eps": eps, "alpha": alpha, "atol": atol, "method": method}
+    return report(_ask(fp.check, function, cls, inputs, columns, calls, **options), output)
+
+
+def recover(
+    function: Function = None,
+    /,
+    *,
+    cls: Class,
+    eps: float = 0.001,
+    alpha: Alpha = 0.05,
+    atol: Atol = None,
+    save: Path | None = None,
+    inputs: Inputs = INPUTS,
+    columns: Columns = COLUMNS,
+    calls: Calls = CALLS,
+    output: PlottedOutput = PLOTTED_OUTPUT,
+) -> Status:
+    """Find a function's pieces, their breakpoints and their formulas.
+
+    Args:
+        eps: The share of inputs on which the fit may be wrong.
+        save: Store the fit in this file.
+    """
+    if save is not None:
+        require_folder("--save", save)
+    fit = _ask(fp.recover, function, cls, inputs, columns, calls, eps=eps, alpha=alpha, atol=atol)
+    if save is not None:
+        fit.save(save)
+    return report(fit, output)
+
+
+def count(
+    function: Function = None,
+    /,
+    *,
+    cls: Class,
+    eps: float = 0.05,
+    alpha: Alpha = 0.05,
+    atol: Atol = None,
+    inputs: Inputs = INPUTS,
+    columns: Columns = COLUMNS,
+    calls: Calls = CALLS,
+    output: PlottedOutput = PLOTTED_OUTPUT,
+) -> Status:
+    """Count a function's pieces.
+
+    Args:
+        eps: The share of inputs that the upper count may overlook.
+    """
+    return report(
+        _ask(fp.count, function, cls, inputs, columns, calls, eps=eps, alpha=alpha, atol=atol), output
+    )
+
+
+def distance(
+    function: Function = None,
+    /,
+    *,
+    cls: Class,
+    pieces: Pieces,
+    eps: float = 0.02,
+    alpha: Alpha = 0.05,
+    atol: Atol = None,
+    save: Path | None = None,
+    inputs: Inputs = INPUTS,
+    columns: Columns = COLUMNS,
+    calls: Calls = CALLS,
+    output: PlottedOutput = PLOTTED_OUTPUT,
+) -> Status:
+    """Measure how far a function is from having so many pieces.
+
+    Args:
+        eps: Half the width of the interval asked for.
+        save: Store the nearest fit found in this file.
+    """
+    if save is not None:
+        require_folder("--save", save)
+    options = {"pieces": pieces, "eps": eps, "alpha": alpha, "atol": atol}
+    result = _ask(fp.distance, function, cls, inputs, columns, calls, **options)
+    if save is not None and result.fit is not None:
+        result.fit.save(save)
+    return report(result, output)
+
+
+def _ask(
+    question: Callable[..., Answer],
+    function: str | None,
+    cls: str,
+    inputs: Inputs,
+    columns: Columns,
+    calls: Calls,
+    **options: Any,
+) -> Answer:
+    domain = domain_of(inputs)
+    with connect(function, columns, calls, pool=inputs.pool) as (f, access):
+        if domain is None and not isinstance(f, fp.Table | fp.Pool):
+            raise fp.InputError("say where x lies, with --domain LO HI, --distribution or --pool")
+        return question(f, cls, domain=domain, **options, **access)
