@@ -1,3 +1,5 @@
-"""Tables as people save them."""
+"""Tables from files. The readers, and polars with them, are imported on first use."""
 
-__all__: list[str] = []
+from funcprobe.tables.reading import read_pool, read_table
+
+__all__ = ["read_pool", "read_table"]
