@@ -6,8 +6,9 @@ from funcprobe.arguments import MAX_PIECES, whole
 from funcprobe.classes.lookup import ClassLike
 from funcprobe.errors import BudgetError
 from funcprobe.oracles.meter import Access
+from funcprobe.piecewise.paper.design import Task
 from funcprobe.piecewise.study import Study, open_study
-from funcprobe.piecewise.testers import tester_named
+from funcprobe.piecewise.testers import default_budget, prepare
 from funcprobe.piecewise.verdict import Finding, Verdict, chance
 from funcprobe.results import counted
 
@@ -22,18 +23,21 @@ def check(
     alpha: float = 0.05,
     atol: float | None = None,
     method: str = "auto",
+    m: int | None = None,
+    ell: int | None = None,
     **access: Unpack[Access],
 ) -> Verdict:
     """Test whether f is made of at most `pieces` members of a class.
 
     An accept says that it is, on all but `eps` of the inputs; a reject, that it is not exactly.
-    Either is false with probability at most `alpha`.
+    Either is false with probability at most `alpha`. `m` and `ell` set the anchors and neighbours
+    of Hanneke and Yang's testers by hand, and the result then claims no guarantee.
     """
-    pieces, tester = whole("pieces", pieces, most=MAX_PIECES), tester_named(method)
-    with open_study(f, function_class, domain, eps, alpha, atol, tester.default_budget, access) as study:
-        tester.admit(study, pieces)
+    pieces = whole("pieces", pieces, most=MAX_PIECES)
+    with open_study(f, function_class, domain, eps, alpha, atol, default_budget(method), access) as study:
+        method, run = prepare(study, method, Task.of(study.cls, pieces, study.eps, study.alpha, atol, m, ell))
         try:
-            finding = tester.run(study, pieces)
+            finding = run()
         except BudgetError as error:
             finding = Finding("undecided", f"{str(error).capitalize()}: raise budget or eps.")
         return Verdict(
@@ -42,7 +46,7 @@ def check(
             witness=finding.witness,
             details=finding.details,
             pieces=pieces,
-            method=tester.name,
+            method=method,
             guarantee=_guarantee(study, pieces, finding),
             **study.receipt(),
         )
