@@ -41,6 +41,11 @@ class Runs:
     def proved_breaks(self) -> int:
         return int(np.count_nonzero(self.proof >= 0))
 
+    def mirrored(self, size: int) -> "Runs":
+        """The same runs in the reversed sample, without their proofs."""
+        starts, stops, unproved = size - self.stops[::-1], size - self.starts[::-1], np.full(len(self), -1)
+        return Runs(starts, stops, self.members[::-1], unproved, self.fitted[::-1], self.impossible[::-1])
+
 
 @dataclass(frozen=True, eq=False)
 class Obstacles:
@@ -93,17 +98,25 @@ def screen(cls: CheckedClass, sample: Sample, edges: Ints | None = None) -> Obst
 
 
 def settle(
-    cls: CheckedClass, sample: Sample, obstacles: Obstacles, mirror: bool = False
+    cls: CheckedClass, sample: Sample, obstacles: Obstacles, mirror: Runs | None = None
 ) -> tuple[Runs, Obstacles]:
-    """Add obstacles until every run between them fits. With `mirror`, indices count from the right."""
+    """Add obstacles until every run between them fits.
+
+    With `mirror`, indices count from the right, and its runs need no second test.
+    """
     size = len(sample)
 
     def fit(starts: Ints, stops: Ints) -> RangeFits:
-        return fit_ranges(cls, sample, *((size - stops, size - starts) if mirror else (starts, stops)))
+        return fit_ranges(
+            cls, sample, *((starts, stops) if mirror is None else (size - stops, size - starts))
+        )
 
-    tested, known = np.empty(0, dtype=np.int64), no_fits(0)  # the runs that need no more work, by start
-    reached = np.empty(0, dtype=np.int64)
-    recent, ahead = tested, size
+    # The runs that need no more work, by their starts.
+    tested, reached, known = np.empty(0, dtype=np.int64), np.empty(0, dtype=np.int64), no_fits(0)
+    if mirror is not None:
+        tested, reached = mirror.starts, mirror.stops
+        known = RangeFits(mirror.fitted, mirror.impossible, mirror.members)
+    recent, ahead = tested[:0], size
     while True:
         chain = obstacles.chain()
         starts, stops = obstacles.last[chain[:-1]], obstacles.last[chain[1:]]

@@ -7,14 +7,14 @@ import numpy as np
 
 from funcprobe.arrays import EPS, Floats
 from funcprobe.classes.checked import CheckedClass
-from funcprobe.oracles.laws import Law, Rows
+from funcprobe.oracles.laws import Rows
 from funcprobe.oracles.oracle import Oracle, TableOracle
 
 PILOT_POINTS = 32
 _CLUSTER = np.array([0.0, 0.1733, 0.4391, 0.7907, 1.0])  # uneven, so that rounding cannot keep step
 _CLUSTERS = 10
 _TABLE_PILOT = 256
-PILOT_QUERIES = PILOT_POINTS + _CLUSTERS * len(_CLUSTER)
+PILOT_QUERIES = 2 * PILOT_POINTS + _CLUSTERS * len(_CLUSTER)
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,11 @@ def pilot_tolerance(
     relative = 64 * EPS if oracle.codec.exact else max(1e-11, 128 * precision)
     floor = relative * spread
     if not oracle.codec.exact:
-        sites = x if size == _TABLE_PILOT else rng.choice(x, _CLUSTERS, replace=False)
-        floor += _measured_rounding(law, ask, sites, precision, ceiling=1e-9 * spread)
+        # The rounding of a few huge values says nothing of the rest.
+        sites = np.flatnonzero(np.abs(y - centre) <= 1000 * spread)[-size:]
+        floor += _measured_rounding(
+            *_clusters(oracle, ask, x[sites], y[sites], precision), precision, 1e-9 * spread
+        )
 
     def at(x: Floats, y: Floats) -> Floats:
         tol = np.abs(y - centre)
@@ -94,27 +97,33 @@ def _centre_and_spread(y: Floats) -> tuple[float, float]:
     return float(centre), float(gaps[(len(gaps) - 1) // 2])
 
 
-def _measured_rounding(
-    law: Law, ask: Callable[[Floats], Floats], sites: Floats, precision: float, ceiling: float
-) -> float:
-    """The jitter of f within tight clusters, as far as rounding x or cancellation can explain it."""
-    if isinstance(law, Rows):
-        rows = np.searchsorted(law.x, sites)[:, None] + np.arange(len(_CLUSTER))
-        x = law.x[rows[rows[:, -1] < len(law.x)]]
-    else:
-        lo, hi = law.at(np.array([0.01, 0.99]))
-        width = min(precision**0.72 * max(abs(lo), abs(hi)), (hi - lo) / 1000)
-        x = law.near(sites[:, None] + width * _CLUSTER)
-    x = x[(np.diff(x, axis=1) > 0).all(axis=1)]
-    if not len(x):
-        return 0.0
-    y = ask(x)
+def _clusters(
+    oracle: Oracle, ask: Callable[[Floats], Floats], x: Floats, y: Floats, precision: float
+) -> tuple[Floats, Floats]:
+    """Tight clusters of points beside the sites x, with their values. Rounding x matters most where f is steep."""
+    if isinstance(law := oracle.law, Rows):
+        rows = np.searchsorted(law.x, x)[:, None] + np.arange(len(_CLUSTER))
+        points = law.x[rows[rows[:, -1] < len(law.x)]]
+        points = points if isinstance(oracle, TableOracle) else points[::3][:_CLUSTERS]
+        return points, ask(points)
+    lo, hi = law.at(np.array([0.01, 0.99]))
+    width = min(precision**0.72 * max(abs(lo), abs(hi)), (hi - lo) / 1000)
+    points = law.near(x[:, None] + width * _CLUSTER)
+    last = ask(points[:, -1])
+    ranked = np.argsort(-np.abs((last - y) * x))
+    chosen = np.append(ranked[: _CLUSTERS // 2], ranked[_CLUSTERS // 2 :: 6][: _CLUSTERS // 2])
+    return points[chosen], np.column_stack([y[chosen], ask(points[chosen, 1:-1]), last[chosen]])
+
+
+def _measured_rounding(x: Floats, y: Floats, precision: float, cancellation: float) -> float:
+    """The jitter within clusters, as far as rounding x or cancellation can explain it."""
     with np.errstate(all="ignore"):
-        span = x[:, -1:] - x[:, :1]
-        gaps = (x[:, :, None] - x[:, None, :]) / span[:, :, None] + np.eye(len(_CLUSTER))
+        gaps = (x[:, :, None] - x[:, None, :]) / (x[:, -1] - x[:, 0])[:, None, None] + np.eye(len(_CLUSTER))
         weights = 1 / gaps.prod(axis=2)  # they annihilate cubics
         jitter = np.abs((weights * (y - y[:, :1])).sum(axis=1)) / np.abs(weights).sum(axis=1)
-        from_x = precision * np.abs(x).max() * np.median(np.abs(np.diff(y) / np.diff(x)), axis=1)
-    moving = from_x[from_x > 0]
-    explained = ceiling + (16 * float(np.quantile(moving, 0.7, method="lower")) if len(moving) else 0)
-    return min(64 * float(np.quantile(jitter, 0.9, method="higher")), explained)
+        slope = np.median(np.abs(np.diff(y) / np.diff(x)), axis=1)
+        explained = cancellation + 32 * precision * np.abs(x).max(initial=0) * slope
+    rounded = jitter <= explained  # elsewhere it is a break or noise
+    if not rounded.any():
+        return 0.0
+    return float(np.quantile(np.minimum(128 * jitter, explained)[rounded], 0.97, method="higher"))

@@ -1,0 +1,115 @@
+"""The learner's queries: sample where pieces are unsure, and close in on the breaks between sure ones.
+
+All windows and breaks advance together, so f sees few, large batches.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from funcprobe.arrays import Bools, Floats, Ints, first_at_least
+from funcprobe.piecewise.knots import find_knots
+from funcprobe.piecewise.sample import Sample
+from funcprobe.piecewise.sketch import Sketch, sketch_of
+from funcprobe.piecewise.study import Study
+
+Found = list[tuple[Sample, Ints]]  # new points, each with the index of a point in its window
+
+
+def refinements(
+    study: Study, sample: Sample, window: Ints, grain: Callable[[Sketch], float], crowd: float = math.inf
+) -> Iterator[Sketch]:
+    """Ever better sketches, until no gap of more mass than `grain` is in doubt.
+
+    `window` numbers each point's window from 0. A window of more than `crowd` pieces is left alone.
+    """
+    size = 0
+    while True:
+        order = np.lexsort((sample.x, window))
+        repeated = (np.diff(sample.x[order]) == 0) & (np.diff(window[order]) == 0)
+        order = order[np.append(True, ~repeated)]
+        if len(order) == size:
+            return
+        sample, window, size = sample[order], window[order], len(order)
+        sketch = sketch_of(study.cls, sample, np.searchsorted(window, np.arange(window[-1] + 2)))
+        yield sketch
+        active = (np.bincount(sketch.window) <= crowd)[window]
+        found = _explore(study, sketch, grain(sketch), active)
+        if not found:
+            return
+        sample = Sample.join(sample, *(points for points, _ in found))
+        window = np.concatenate([window, *(window[near] for _, near in found)])
+
+
+def _explore(study: Study, sketch: Sketch, grain: float, active: Bools) -> Found:
+    x, law = sketch.sample.x, study.law
+    gaps = sketch.rough_gaps()
+    gaps = gaps[active[gaps]]
+    middles = _halving(study, x[gaps - 1], x[gaps], grain)
+    # Halving a gap far narrower than others of its run would only thicken a cluster.
+    width = np.where(np.isnan(middles), 0, x[gaps] - x[gaps - 1])
+    run, widest = np.searchsorted(sketch.runs.starts, gaps), np.zeros(len(sketch.runs) + 1)
+    np.maximum.at(widest, run, width)
+    found = _asked(study, np.where(width > widest[run] / 64, middles, np.nan), gaps)
+
+    breaks = sketch.sure_breaks
+    before, after = sketch.earliest[breaks] - 1, sketch.runs.starts[breaks]
+    doubtful = active[after] & np.isfinite(_halving(study, x[before], x[after], grain))
+    breaks, before, after = breaks[doubtful], before[doubtful], after[doubtful]
+    left, right, a, b = sketch.members[breaks - 1], sketch.members[breaks], x[before], x[after]
+    tol = np.maximum(sketch.sample.tol[before], sketch.sample.tol[after])
+    knots = find_knots(study.cls, left, right, a, b, tol)
+
+    # A jump may hide near the point where the members meet, so a knot is confirmed from both sides.
+    hopeful, width = knots.found.copy(), knots.hi - knots.lo
+    for members, end, probe in ((left, a, knots.lo), (right, b, knots.hi)):
+        rows = np.flatnonzero(hopeful & (np.abs(probe - end) > width))
+        at = law.near(probe[rows])
+        fresh = ~_seen_near(x, before[rows], after[rows], at, width[rows] / 4)
+        for points, rows_asked in _asked(study, at[fresh], rows[fresh]):
+            found.append((points, after[rows_asked]))
+            hopeful[rows_asked] = study.cls.matches(members[rows_asked], *points[:, None])[:, 0]
+
+    # Points that both members fit leave nothing to bisect; validation deals with such a break.
+    jumps = ~knots.found & (after - before == 1)
+    return found + _bisect(study, left[jumps], right[jumps], a[jumps], b[jumps], after[jumps], grain)
+
+
+def _bisect(
+    study: Study, left: Floats, right: Floats, a: Floats, b: Floats, near: Ints, grain: float
+) -> Found:
+    """Halve each bracket for as long as the new point plainly belongs to one side."""
+    found: Found = []
+    while step := _asked(study, _halving(study, a, b, grain), np.arange(len(a))):
+        points, rows = step[0]
+        found.append((points, near[rows]))
+        with np.errstate(all="ignore"):
+            off = [
+                np.abs(study.cls.evaluate(m[rows], points.x[:, None])[:, 0] - points.y) for m in (left, right)
+            ]
+        # Beyond its points a member may drift by a few tolerances.
+        is_left, is_right = (distance <= 8 * points.tol for distance in off)
+        a, b = np.where(is_left, points.x, a[rows]), np.where(is_left, b[rows], points.x)
+        plain = is_left != is_right
+        left, right, near, a, b = left[rows][plain], right[rows][plain], near[rows][plain], a[plain], b[plain]
+    return found
+
+
+def _halving(study: Study, a: Floats, b: Floats, grain: float) -> Floats:
+    """The middle of each gap, or NaN if it is narrow enough."""
+    middles = study.law.between(a, b)
+    if grain:
+        middles[study.law.below(b) - study.law.below(a) <= grain] = np.nan
+    return middles
+
+
+def _asked(study: Study, x: Floats, tags: Ints) -> Found:
+    wanted = np.isfinite(x)
+    return [(study.ask(x[wanted]), tags[wanted])] if wanted.any() else []
+
+
+def _seen_near(x: Floats, first: Ints, last: Ints, at: Floats, reach: Floats) -> Bools:
+    """Whether some x[first..last] lies within reach of `at`."""
+    index = first_at_least(x, first, last, at - reach)
+    return x[index] <= at + reach
