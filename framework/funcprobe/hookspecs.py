@@ -6,7 +6,7 @@ question on to the core, which derives the answer from the other hooks where it 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 import pluggy
@@ -14,6 +14,9 @@ import pluggy
 if TYPE_CHECKING:
     from funcprobe.arrays import Bools, Floats
     from funcprobe.classes.fits import Erm, Fit, Fits
+    from funcprobe.shares.estimator import Cost, Estimate
+    from funcprobe.shares.probe import Probe
+    from funcprobe.shares.problem import Problem
 
 hookspec = pluggy.HookspecMarker("funcprobe")
 hookimpl = pluggy.HookimplMarker("funcprobe")
@@ -80,3 +83,22 @@ class ClassHooks(Protocol):
     @hookspec(firstresult=True)
     def expression(self, member: Floats, lo: float, hi: float, tol: float) -> str | None:
         """A member as a formula in x, with enough digits to stay within `tol` of it on [lo, hi]."""
+
+
+class EstimatorHooks(Protocol):
+    """Implemented by an `Estimator`, which measures a share of the variance of f."""
+
+    @hookspec(firstresult=True)
+    def serves(self, problem: Problem) -> bool | str | None:
+        """True if it can answer this problem. Otherwise False, or better, a clause that says why not."""
+
+    @hookspec(firstresult=True)
+    def cost(self, problem: Problem) -> Cost | None:
+        """The queries, or rows of a table, that it needs. `method="auto"` takes the cheapest."""
+
+    @hookspec(firstresult=True)
+    def estimate(self, problem: Problem, probe: Probe) -> Iterator[Estimate] | None:
+        """Yield ever better estimates, and end before `probe.remaining` runs out.
+
+        The core stops asking for more once one is narrow enough, unless the cost is fixed.
+        """

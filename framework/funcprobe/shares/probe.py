@@ -1,0 +1,69 @@
+"""An estimator's access to f: batches of bounded size, and values that are free of f's offset and scale."""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from numbers import Real
+
+import numpy as np
+
+from funcprobe.arrays import Floats, Values
+from funcprobe.errors import InputError, OracleError
+from funcprobe.oracles.calls import show
+from funcprobe.oracles.meter import Meter
+
+BATCH_COORDINATES = 2**21
+_FEWEST_ROWS = 4
+
+
+class Probe:
+    """Gives (f - origin) / unit. Under a bound, the origin is 0 and the unit is the bound.
+
+    `rng` is the run's only source of chance. `given` holds a table's values, and is otherwise empty.
+    """
+
+    def __init__(self, meter: Meter, n: int, bound: float | None) -> None:
+        self.rng = np.random.default_rng(meter.seed)
+        self.given: Floats = np.empty(0)
+        self.origin, self.unit = 0.0, bound or 0.0
+        self._meter, self._n, self._bound = meter, n, bound
+        self._anchored = bound is not None
+
+    @property
+    def remaining(self) -> int:
+        return self._meter.remaining
+
+    def batches(self, count: int, width: int = 0) -> Iterator[slice]:
+        """Cut `count` rows into slices whose points, or `width` numbers a row, fit in a batch."""
+        step = max(_FEWEST_ROWS, BATCH_COORDINATES // max(self._n, width))
+        return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+    def ask(self, points: Values) -> Floats:
+        """The value at each row of an (m, n) array."""
+        return self.ask_rows(len(points), points.__getitem__)
+
+    def ask_rows(self, count: int, make: Callable[[slice], Values]) -> Floats:
+        """The values at `count` points, which `make` builds a slice at a time."""
+        values = []
+        for rows in self.batches(count):
+            points = make(rows)
+            values.append(self.measure(points, self._meter.ask(points)))
+        return np.concatenate(values)
+
+    def measure(self, points: Values, values: Values) -> Floats:
+        """Values of f, in the probe's units."""
+        if values.dtype.kind not in "fiub":
+            for point, value in zip(points, values, strict=True):
+                if not isinstance(value, Real | Decimal | np.bool_):
+                    raise OracleError(
+                        f"f is {value!r} at {show(point)}, which is no number and has no variance: "
+                        "for a classifier, take the probability of one class"
+                    )
+        y = values.astype(float)
+        if self._bound is not None and abs(y[worst := np.abs(y).argmax()]) > self._bound:
+            raise InputError(f"f is {y[worst]} at {show(points[worst])}, beyond bound={self._bound:g}")
+        if not self._anchored:
+            self.origin, self._anchored = float(y[0]), True
+        y -= self.origin
+        # Until f first varies every value is 0, in any unit.
+        self.unit = self.unit or float(np.abs(y).max())
+        return y / (self.unit or 1.0)

@@ -1,0 +1,180 @@
+"""Crossed blocks: the additive share under any product law, at a cost free of n."""
+
+import math
+from collections.abc import Iterator
+from functools import cache, partial
+
+import numpy as np
+
+from funcprobe import (
+    Cost,
+    Design,
+    Estimate,
+    Estimator,
+    Floats,
+    Ints,
+    Probe,
+    Problem,
+    Response,
+    hookimpl,
+    in_blocks,
+)
+from funcprobe_plugins.estimators.primes import primes
+from funcprobe_plugins.estimators.screening import MOST_FOUND, influential
+
+_FACTORS = 8  # interactions of more inputs share one bound
+_MOST_STORED = 2**26  # values of the inputs in one block
+_ROUND = 250  # queries, over which the values of a few inputs are stratified
+
+
+class Crossed(Estimator):
+    """Asks f on a q by q grid, on which each input is constant along the lines of one direction.
+
+    An additive f is then a sum of effects of those lines, so whatever falls on the lines of the other
+    directions is interaction. A short search first finds out whether only a few inputs matter.
+    """
+
+    name = "crossed"
+
+    @hookimpl
+    def serves(self, problem: Problem) -> bool | str:
+        if problem.inputs is None:
+            return "it must choose its points"
+        return problem.additive or "it measures the additive share"
+
+    @hookimpl
+    def cost(self, problem: Problem) -> Cost:
+        if problem.bounded:
+            bets = 2 * math.log(4 / problem.alpha) / problem.eps
+            return Cost(
+                bets * (_ROUND if problem.n <= MOST_FOUND else 1 / problem.eps**2) + 20 / problem.eps**2
+            )
+        return Cost((1 if problem.n <= MOST_FOUND else 3) * (problem.quantile() / problem.eps) ** 2)
+
+    @hookimpl
+    def estimate(self, problem: Problem, probe: Probe) -> Iterator[Estimate]:
+        if problem.n <= MOST_FOUND:
+            yield from _among_few(problem, probe, np.arange(problem.n))
+            return
+        # That the other inputs matter little is shown only asymptotically.
+        if not problem.bounded and (few := influential(problem, probe)) is not None:
+            yield from _among_few(problem, probe, few)
+        sides = primes(7, max(7, 4 / problem.eps), 1.15)
+        yield from in_blocks(problem, probe, [_design(problem, probe, q) for q in sides])
+
+
+def interaction(y: Floats, directions: int) -> Floats:
+    """The mean square of each q by q block on the directions from `directions` to q.
+
+    In direction d < q, the point (a, b) lies on line b + d * a mod q. Every input's direction is below
+    `directions`, and the lines of direction q are the rows.
+    """
+    q = y.shape[-1]
+    power = np.abs(np.fft.fft2(y - y.mean(axis=(-2, -1), keepdims=True))) ** 2 / q**2
+    k = np.arange(1, q)
+    unused = power[..., np.arange(directions, q)[:, None] * k % q, k].sum(axis=(-2, -1))
+    mean_square: Floats = (unused + power[..., k, 0].sum(axis=-1)) / ((q - 1) * (q + 1 - directions))
+    return mean_square
+
+
+@cache
+def response(q: int, directions: int, own: bool) -> Response:
+    """For stratified values. With `own`, no two inputs share a direction.
+
+    A component has a factors that depend only on an input's stratum, and b that average to 0 in each.
+    """
+    a, b = (count.ravel()[1:] for count in np.indices((_FACTORS + 1, _FACTORS + 1)))
+    s, apart = directions, -1 / (q - 1)
+    off_lines = apart**a * 0.0**b
+    if own:
+        alone = a * apart ** np.maximum(a - 1, 0) * 0.0**b + (b == 1) * apart**a
+        on_lines = alone + (s - a - b) * off_lines
+    else:
+        on_lines = s * ((1 + (s - 1) * apart) / s) ** a / s**b
+    part = 1 - on_lines + (s - 1) * off_lines
+    whole = 1 - (1 + (q - 1) * (on_lines + (q + 1 - s) * off_lines)) / q**2
+    rows = np.column_stack([part, whole])
+    return Response(rows[a + b == 1] * [0, 1], np.vstack([rows[a + b > 1], [1, 1 - 1 / q**2]]))
+
+
+def _design(problem: Problem, probe: Probe, q: int) -> Design:
+    directions = min(problem.n, q + 1 - max(2, q // 6))
+    own = directions == problem.n
+    return Design(
+        q * q,
+        response(q, directions, own),
+        partial(_block, problem, probe, q, directions, own),
+        gain=q * q / ((q - 1) * (q + 1 - directions)),
+        noise=2,
+        draws=q,
+    )
+
+
+def _block(problem: Problem, probe: Probe, q: int, directions: int, own: bool) -> tuple[Floats, Floats]:
+    n, rng = problem.n, probe.rng
+    direction = rng.permutation(n) if own else rng.integers(directions, size=n)
+    values = np.empty((n, q), problem.law.dtype)
+    for some in np.array_split(np.arange(n), 1 + n * q // 2**21):
+        values[some] = problem.law.at(_latin(rng, q, len(some)), None if len(some) == n else some).T
+    starts = np.arange(n) * q
+
+    def points(rows: slice) -> Floats:
+        a, b = np.divmod(np.arange(rows.start, rows.stop)[:, None], q)
+        places = ((b + np.arange(directions) * a) % q).take(direction, axis=1)
+        places += starts
+        return values.take(places, mode="clip")
+
+    y = probe.ask_rows(q * q, points)
+    return y, interaction(y.reshape(q, q), directions)
+
+
+def _latin(rng: np.random.Generator, strata: int, count: int) -> Floats:
+    """`count` columns of quantiles, each with one in every stratum, in a random order."""
+    order = rng.permuted(np.tile(np.arange(strata), (count, 1)), axis=1).T
+    return (order + rng.random(order.shape)) / strata
+
+
+def _among_few(problem: Problem, probe: Probe, few: Ints) -> Iterator[Estimate]:
+    """Gives each of a few inputs its own direction, and draws the others afresh for every point.
+
+    The others' effects then count as interaction, so the share may be higher by their total effect,
+    which is measured. This ends early if that turns out large.
+    """
+    law, rng, others = problem.law, probe.rng, len(few) < problem.n
+    q = next(primes(max(5, len(few) + 2), math.inf, 1))
+    blocks = 1 if problem.bounded else max(2, _ROUND // q**2)
+    a, b = np.divmod(np.arange(q * q)[:, None], q)
+    lines = (b + np.arange(len(few)) * a) % q
+    changes: list[float] = []
+
+    def ask(chosen: Floats) -> Floats:
+        def points(rows: slice) -> Floats:
+            drawn = law.draw(rng, rows.stop - rows.start)
+            drawn[:, few] = chosen[rows]
+            return drawn
+
+        return probe.ask_rows(len(chosen), points)
+
+    def run() -> tuple[Floats, Floats]:
+        # Within a block the values are independent, so there is no bias; across blocks they are stratified.
+        values = law.at(_latin(rng, blocks, q * len(few)).reshape(-1, len(few)), few)
+        chosen = values.reshape(blocks, q, -1)[:, lines, np.arange(len(few))].reshape(-1, len(few))
+        y = ask(chosen)
+        if others:
+            again = np.append(rng.integers(len(y), size=checks - 2), [y.argmin(), y.argmax()])
+            changes.extend((ask(chosen[again]) - y[again]) ** 2 / 2)
+        grids = y.reshape(blocks, q, q)
+        aligned = grids - grids.mean(axis=(1, 2), keepdims=True) + y.mean()  # T is then the blocks' mean T
+        return aligned.ravel() if np.ptp(y) else y, interaction(grids, len(few)).mean()
+
+    checks = 10 * others
+    exact = Response([[0, 1 - 1 / q]], [[1, 1 - 1 / q**2]])
+    gain = q * q / ((q - 1) * (q + 1 - len(few)))
+    design = Design(blocks * q * q + checks, exact, run, gain=gain, draws=blocks * q)
+    for estimate in in_blocks(problem, probe, [design]):
+        hidden = 0.0
+        if others and estimate.variance:
+            hidden = (np.mean(changes) + 2 * np.std(changes) / math.sqrt(len(changes))) / estimate.variance
+        if hidden > problem.eps / 2:
+            return
+        yield estimate._replace(share=estimate.share + hidden / 2, high=estimate.high + hidden)

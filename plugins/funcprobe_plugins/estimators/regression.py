@@ -1,0 +1,110 @@
+"""Least squares, where there are more rows than features. The columns may be correlated."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from funcprobe import Cost, Estimate, Estimator, Floats, Probe, Problem, degrees_of_freedom, hookimpl
+from funcprobe_plugins.estimators.sample import Sample
+from funcprobe_plugins.estimators.splines import FEWEST_FEATURES, Splines
+
+MOST_FEATURES = 5000
+_MOST_DRAWN = 1000  # features, when the rows are ours to draw: beyond, other methods take less time
+_SPARE = 5  # rows beyond the features
+
+
+class Regression(Estimator):
+    """The adjusted R² of the fit on independent rows."""
+
+    name = "regression"
+
+    @hookimpl
+    def serves(self, problem: Problem) -> bool | str:
+        curved, table = len(problem.features.curved), problem.table
+        width = problem.features.width + FEWEST_FEATURES * curved
+        most = _MOST_DRAWN if table is None else MOST_FEATURES
+        rows = problem.budget if table is None else len(table)
+        if problem.level > 1:
+            return "it measures level 1"
+        if problem.bounded:
+            return "it has no finite-sample interval: leave bound out"
+        if curved and table is None:
+            return "no finite fit spans the additive functions of continuous inputs"
+        if width > most:
+            return f"it fits at most {most:,} features, and these inputs have {width:,}"
+        hint = '; of="linear" needs fewer' if curved else ""
+        return rows > width + _SPARE or f"{width:,} features need over {width + _SPARE:,} rows{hint}"
+
+    @hookimpl
+    def cost(self, problem: Problem) -> Cost:
+        width, unit = problem.features.width, (problem.quantile() / problem.eps) ** 2
+        # Solves unit * (0.5 / m + 0.5 * width / (m * (m - width))) = 1.
+        return Cost(width + unit / 2)
+
+    @hookimpl
+    def estimate(self, problem: Problem, probe: Probe) -> Iterator[Estimate]:
+        sample, features = Sample(problem, probe), problem.features
+        if len(features.curved):
+            yield _with_splines(problem, probe, sample)
+            return
+        fit = _Fit(features, features.width)
+        for _ in sample.sizes(1.1 * features.width + 10 / problem.eps + _SPARE):
+            yield _estimate(problem, sample.y, *fit.residuals(sample))
+
+
+class _Fit:
+    """The normal equations, which grow with the sample."""
+
+    def __init__(self, features: Callable[[Floats], Floats], width: int) -> None:
+        self._features, self._width = features, width
+        self._gram = np.zeros((width + 2, width + 2))  # of 1, the features and y
+        self._rows = 0
+
+    def residuals(self, sample: Sample) -> tuple[Floats, int]:
+        """The residuals of the best fit, and its rank with the constant."""
+        from scipy.linalg import cho_solve, lapack
+
+        for rows, points in sample.chunks(self._rows, self._width):
+            block = np.column_stack([np.ones(len(points)), self._features(points), sample.y[rows]])
+            self._gram += block.T @ block
+        self._rows = len(sample.y)
+        factor, order, rank, _ = lapack.dpstrf(self._gram[:-1, :-1], tol=1e-12 * self._rows)
+        kept, slopes = order[:rank] - 1, np.zeros(self._width + 1)
+        slopes[kept] = cho_solve((factor[:rank, :rank], False), self._gram[kept, -1])
+        fitted = [self._features(points) @ slopes[1:] for _, points in sample.chunks(0, self._width)]
+        return sample.y - slopes[0] - np.concatenate(fitted), int(rank)
+
+
+def _estimate(problem: Problem, y: Floats, residuals: Floats, rank: int) -> Estimate:
+    m, mean = len(y), float(y.mean())
+    if not np.ptp(y):
+        return Estimate(math.nan, 0, 1, mean, 0)
+    wholes, parts = (y - mean) ** 2 * m / (m - 1), residuals**2 * m / (m - rank)
+    variance = float(wholes.mean())
+    rest = float(parts.mean()) / variance
+    influences = (parts - rest * wholes) / variance
+    degrees = min(degrees_of_freedom(influences, wholes), m - rank)
+    error = math.sqrt((influences.var() + 2 * rank * min(rest, 1) ** 2 / (m - rank)) / m)
+    half = problem.quantile(degrees) * error if degrees >= 1 else 1.0
+    skew = 1 + min(half / rest, 2) / 2 if rest else 1  # a mean of squares errs further up than down
+    return Estimate(1 - rest, 1 - rest - half * skew, 1 - rest + half, mean, variance)
+
+
+def _with_splines(problem: Problem, probe: Probe, sample: Sample) -> Estimate:
+    """Adds knots to a column for as long as neighbours in it have alike residuals."""
+    features, rows = problem.features, len(sample.y)
+    room = min(max(rows // 2, features.width), MOST_FEATURES) - features.width
+    splines = Splines(np.asarray(problem.table), features.curved, room)
+
+    def both(points: Floats) -> Floats:
+        return np.hstack([features(points), splines(points)])
+
+    while True:
+        residuals, rank = _Fit(both, features.width + splines.width).residuals(sample)
+        estimate = _estimate(problem, sample.y, residuals, rank)
+        missed = splines.missed(residuals, probe.rng) / (estimate.variance or 1)
+        missed[missed < problem.eps / (10 * len(missed))] = 0
+        if not splines.refine(missed > 0):
+            note = f"The functions of a continuous column are cubic splines of up to {splines.most} terms."
+            return estimate._replace(high=estimate.high + 1.5 * missed.sum(), note=note)
