@@ -1,27 +1,34 @@
-"""The one gate between funcprobe and f: it counts, keeps to the budget and checks the answers."""
+"""The one gate between funcprobe and f: it counts, keeps to the budget and keeps what was paid for."""
 
-import secrets
+import os
 from collections.abc import Callable
-from concurrent.futures import Executor
+from contextlib import ExitStack
+from functools import cached_property
 from os import PathLike
-from typing import Self, TypedDict
+from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 import numpy as np
 
 from funcprobe.arguments import Seed, seed_of, whole
-from funcprobe.arrays import Values
+from funcprobe.arrays import Bools, Values
 from funcprobe.errors import BudgetError, InputError
-from funcprobe.oracles.calls import (
-    Function,
-    as_values,
-    call_on_array,
-    call_on_point,
-    require_values,
-    try_on_array,
-)
+from funcprobe.oracles.by_hand import ByHand
+from funcprobe.oracles.caller import TRIAL_QUERIES, Batch, Caller
+from funcprobe.oracles.calls import Function, show
+from funcprobe.oracles.command import Command
+from funcprobe.oracles.dispatch import BATCH_POINTS, Parallel, Serial
+from funcprobe.oracles.progress import ProgressLine
+from funcprobe.oracles.values import differing
 
-BATCH_POINTS = 2**20
-_TRIAL = 2  # points in the call that shows whether f takes arrays
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from funcprobe.oracles.ledger import Answers, Ledger
+    from funcprobe.oracles.sheet import Sheet
+
+__all__ = ["BATCH_POINTS", "RECHECKED", "TRIAL_QUERIES", "Access", "Meter"]
+
+RECHECKED = 7  # stored answers that f must repeat before a ledger is trusted
 
 
 class Access(TypedDict, total=False):
@@ -31,7 +38,7 @@ class Access(TypedDict, total=False):
     rng: Seed
     vectorized: bool | None
     ledger: str | PathLike[str] | None
-    executor: Executor | None
+    executor: "Executor | None"
     progress: bool | Callable[[int], object] | None
 
 
@@ -40,59 +47,166 @@ class Meter:
 
     `queries` is what this run paid. `asked` also counts answers that a ledger supplied, so
     decisions that rest on it come out the same when a run is resumed.
+
+    `covers` says which of a ledger's points f may be asked again. With `frugal`, no point is
+    asked twice to learn whether f is vectorised.
     """
 
-    def __init__(self, f: Function, default_budget: int, access: Access) -> None:
-        for name in sorted(access.keys() - Access.__annotations__.keys()):
-            raise InputError(f"there is no option {name!r}")
-        if not callable(f):
-            raise InputError(f"f must be a function, a Table, a Pool or a Command, not {f!r}")
-        budget, seed = access.get("budget"), seed_of(access.get("rng"))
+    def __init__(
+        self,
+        f: Function | ByHand,
+        default_budget: int,
+        access: Access,
+        *,
+        covers: Callable[[Values], Bools] | None = None,
+        frugal: bool = False,
+    ) -> None:
+        _check(f, access)
+        budget, self._given_seed = access.get("budget"), seed_of(access.get("rng"))
         self.budget = default_budget if budget is None else whole("budget", budget)
-        self.seed = secrets.randbits(32) if seed is None else seed
         self.queries = self.asked = 0
-        self._f = f
-        self._vectorized = access.get("vectorized")
+        self._owed = 0  # what `queries` will be when the batch in hand is answered
+        self._f, self._covers, self._resources = f, covers, ExitStack()
+        self._new_seed = int.from_bytes(os.urandom(4)) if self._given_seed is None else self._given_seed
+        self._ledger_path = access.get("ledger")
+        if self._ledger_path is None and isinstance(f, ByHand):
+            self._ledger_path = f"{f.sheet}.ledger"
+        self._stored: Answers | None = None
+        progress = access.get("progress")
+        self._progress = ProgressLine() if progress is True else progress or None
+        executor, eager = access.get("executor"), self._ledger_path is not None
+        dispatch = Serial(f, eager=eager) if executor is None else Parallel(f, executor, eager=eager)
+        self._caller = Caller(dispatch, access.get("vectorized"), self._paid, self._afford, frugal=frugal)
+        if isinstance(f, Command):
+            self._caller.style = "lines"
 
     def __enter__(self) -> Self:
+        for resource in (self._progress, self._f):
+            if isinstance(resource, ProgressLine | Command):
+                self._resources.enter_context(resource)
         return self
 
-    def __exit__(self, *failure: object) -> None:
-        pass
+    def __exit__(self, *failure: Any) -> None:
+        self._resources.__exit__(*failure)
+
+    @cached_property
+    def seed(self) -> int:
+        """The caller's seed, or else the one that the ledger began with, or else a new one."""
+        if self._given_seed is None and self._ledger is not None:
+            return int(self._ledger.settings["seed"])
+        return self._new_seed
 
     @property
     def remaining(self) -> int:
         return self.budget - self.asked
 
     def charge(self, points: int) -> None:
-        """Count some queries, or refuse them all."""
-        if points > self.remaining:
-            raise BudgetError(f"the budget of {self.budget:,} queries is spent")
+        """Count some queries that need no call, or refuse them all."""
+        self._require(points <= self.remaining)
         self.asked += points
         self.queries += points
 
     def ask(self, points: Values) -> Values:
         """The value at each point. Raises `BudgetError`, before any call, if they are too many."""
-        self.charge(len(points))
-        answers = []
-        if self._vectorized is None and len(points) >= _TRIAL and self.remaining >= _TRIAL:
-            trial = try_on_array(self._f, points[:_TRIAL])
-            self._vectorized = trial is not None
-            if trial is None:
-                self.charge(_TRIAL)
-            else:
-                require_values(points, trial)
-                answers, points = [trial], points[_TRIAL:]
-        answers += [self._call(points[i : i + BATCH_POINTS]) for i in range(0, len(points), BATCH_POINTS)]
-        if len({values.dtype for values in answers}) > 1:
-            answers = [values.astype(object) for values in answers]
-        return np.concatenate(answers) if answers else np.empty(0)
+        if not len(points):
+            return np.empty(0)
+        self._require(len(points) <= self.remaining)
+        self.asked += len(points)
+        if isinstance(self._f, ByHand):
+            return self._sheet.ask(points)
+        return self._complete(Batch(points) if self._ledger is None else self._recall(self._ledger, points))
 
-    def _call(self, points: Values) -> Values:
-        if self._vectorized:
-            values = call_on_array(self._f, points)
-        else:
-            singly = points.tolist() if points.ndim == 1 else points.copy()
-            values = as_values([call_on_point(self._f, point) for point in singly])
-        require_values(points, values)
-        return values
+    @cached_property
+    def _ledger(self) -> "Ledger | None":
+        if self._ledger_path is None:
+            return None
+        from funcprobe.oracles.ledger import Ledger
+
+        sheet = {"sheet": self._f.sheet.name} if isinstance(self._f, ByHand) else {}
+        ledger = Ledger(self._ledger_path, seed=str(self._new_seed), **sheet)
+        self._resources.callback(ledger.close)
+        if (made_for := ledger.settings.get("sheet")) != sheet.get("sheet"):
+            raise ledger.refusal(
+                f"was made for {f'the sheet {made_for}' if made_for else 'another function'}"
+            )
+        return ledger
+
+    @cached_property
+    def _sheet(self) -> "Sheet":
+        from funcprobe.oracles.sheet import Sheet
+
+        assert isinstance(self._f, ByHand)
+        assert self._ledger is not None
+        return Sheet(self._f.sheet, self._ledger, self._paid)
+
+    def _complete(self, batch: Batch) -> Values:
+        self._owed = self.queries + len(batch.pending)
+        self._require(self._owed <= self.budget)  # checking a ledger is paid for but not asked
+        self._caller.fill(batch)
+        return batch.values()
+
+    def _recall(self, ledger: "Ledger", points: Values) -> Batch:
+        """A batch that starts with the answers of earlier runs, and stores each new one."""
+        from funcprobe.oracles.packing import digests
+
+        keys = points if points.ndim == 1 else digests(points)
+        if self._stored is None:
+            stored = ledger.read(keys)
+            if len(stored):
+                self._recheck(ledger, stored, points, keys)
+            self._stored = stored
+        batch = Batch(points, keep=lambda index, values: ledger.store(keys[index], values))
+        known, values = self._stored.find(keys)
+        batch.fill(np.flatnonzero(known), values)
+        return batch
+
+    def _recheck(self, ledger: "Ledger", stored: "Answers", points: Values, keys: Values) -> None:
+        """Refuse a ledger unless f repeats a spread of its answers."""
+        if points.ndim == 1:
+            points, values = stored.keys, stored.values
+            index = np.flatnonzero(self._covers(points)) if self._covers else np.arange(len(points))
+            values = values[index]
+        else:  # of a row there is only a digest, so the rows must come from this run
+            known, values = stored.find(keys)
+            index = np.flatnonzero(known)
+        if not len(index):
+            raise ledger.refusal(
+                "has none of this question's points: it was made for other inputs or another seed"
+            )
+        chosen = np.linspace(0, len(index) - 1, min(len(index), RECHECKED)).astype(int)
+        points, before = points[index[chosen]], values[chosen]
+        now = self._complete(Batch(points))
+        for i in np.flatnonzero(differing(before, now, slack=1e-11 if points.ndim == 1 else 1e-4)):
+            change = f"at {show(points[i])} it holds {before[i]}, and f gives {now[i]}"
+            raise ledger.refusal(f"was made for another function, or f was edited: {change}")
+
+    def _paid(self, queries: int) -> None:
+        self.queries += queries
+        if self._progress:
+            self._progress(self.queries)
+
+    def _afford(self, extra: int) -> bool:
+        if max(self.asked, self._owed) + extra > self.budget:
+            return False
+        self.asked += extra
+        self._owed += extra
+        return True
+
+    def _require(self, affordable: bool) -> None:
+        if not affordable:
+            raise BudgetError(f"the budget of {self.budget:,} queries is spent")
+
+
+def _check(f: object, access: Access) -> None:
+    for name in sorted(access.keys() - Access.__annotations__.keys()):
+        raise InputError(f"there is no option {name!r}")
+    if not (callable(f) or isinstance(f, ByHand)):
+        raise InputError(f"f must be a function, a Table, a Pool or a Command, not {f!r}")
+    if (vectorized := access.get("vectorized")) not in (None, True, False):
+        raise InputError(f"vectorized must be True, False or None, not {vectorized!r}")
+    if (executor := access.get("executor")) is not None and not hasattr(executor, "submit"):
+        raise InputError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
+    if not (callable(progress := access.get("progress")) or progress is None or isinstance(progress, bool)):
+        raise InputError(
+            f"progress must be True, False or a function of the queries so far, not {progress!r}"
+        )

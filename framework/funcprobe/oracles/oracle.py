@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from funcprobe.arrays import Floats
-from funcprobe.errors import InputError
+from funcprobe.arrays import Floats, Ints, Values
+from funcprobe.errors import InputError, OracleError
 from funcprobe.oracles.axis import Axis
-from funcprobe.oracles.codec import Codec
+from funcprobe.oracles.calls import show
+from funcprobe.oracles.codec import Codec, UnusableValue
 from funcprobe.oracles.laws import Law, Rows, law_of
 from funcprobe.oracles.meter import Access, Meter
-from funcprobe.oracles.rows import Pool, Table, sort_rows
+from funcprobe.oracles.rows import Pool, Table
+from funcprobe.oracles.values import joined
 
 
 class Oracle:
@@ -21,7 +23,20 @@ class Oracle:
         self.meter, self.law, self.codec, self.axis = meter, law, codec, axis
 
     def __call__(self, x: Floats) -> Floats:
-        return self.codec.encode(self.meter.ask(x.ravel())).reshape(x.shape)
+        return self.as_given(x.ravel())[0].reshape(x.shape)
+
+    def as_given(self, x: Floats) -> tuple[Floats, Values]:
+        """The values at a vector of points, both as floats and as f gave them."""
+        if len(x) and not self.law.lo < x.min() <= x.max() < self.law.hi:
+            raise AssertionError(f"a tester asked outside the domain, between {x.min()} and {x.max()}")
+        return self._ask(x)
+
+    def _ask(self, points: Values) -> tuple[Floats, Values]:
+        values = self.meter.ask(points)
+        try:
+            return self.codec.encode(values), values
+        except UnusableValue as error:
+            raise OracleError(f"at {show(points[error.place(values)])}, {error}") from error
 
 
 class PoolOracle(Oracle):
@@ -30,10 +45,11 @@ class PoolOracle(Oracle):
     law: Rows
 
     def __init__(self, source: Pool | Table, meter: Meter, codec: Codec) -> None:
-        self.source, self.rows = source, sort_rows(source.x)
+        self.source, self.rows = source, source.sorted()
         super().__init__(meter, Rows(self.rows.positions), codec, self.rows.axis)
         self._known = np.zeros(len(source.x), dtype=bool)
         self._y = np.empty(len(source.x))
+        self._paid: list[tuple[Ints, Values]] = []
 
     def __call__(self, x: Floats) -> Floats:
         index = np.searchsorted(self.law.x, x)
@@ -42,9 +58,23 @@ class PoolOracle(Oracle):
         self._known[fresh] = True
         return self._y[index]
 
-    def _label(self, index: Any) -> None:
-        given = index if self.rows.order is None else self.rows.order[index]
-        self._y[index] = self.codec.encode(self.meter.ask(self.source.x[given]))
+    def as_given(self, x: Floats) -> tuple[Floats, Values]:
+        y, index = self(x), np.searchsorted(self.law.x, x)
+        if isinstance(self.source, Table):
+            return y, self.source.y[self._as_listed(index)]
+        if not len(x):
+            return y, np.empty(0)
+        paid = np.concatenate([rows for rows, _ in self._paid])
+        order = np.argsort(paid)
+        return y, joined([values for _, values in self._paid])[order[np.searchsorted(paid[order], index)]]
+
+    def _label(self, index: Ints) -> None:
+        if len(index):
+            self._y[index], values = self._ask(self.source.x[self._as_listed(index)])
+            self._paid.append((index, values))
+
+    def _as_listed(self, index: Ints) -> Ints:
+        return index if self.rows.order is None else self.rows.order[index]
 
 
 class TableOracle(PoolOracle):
@@ -52,7 +82,11 @@ class TableOracle(PoolOracle):
 
     def __init__(self, table: Table, meter: Meter, codec: Codec) -> None:
         super().__init__(table, meter, codec)
-        y = codec.encode(table.y)
+        try:
+            y = codec.encode(table.y)
+        except UnusableValue as error:
+            row = error.place(table.y)
+            raise InputError(f"in {table.row(row)} ({show(table.x[row])}), {error}") from error
         self._y = y if self.rows.order is None else y[self.rows.order]
         if not self.rows.distinct:
             self._require_one_value_for_each_x(table)
@@ -75,7 +109,7 @@ class TableOracle(PoolOracle):
         first = np.diff(self.law.x, prepend=-np.inf) > 0
         return self.law.x[first], self._y[first]
 
-    def _label(self, index: Any) -> None:
+    def _label(self, index: Ints) -> None:
         self.meter.charge(len(index))
 
     def _require_one_value_for_each_x(self, table: Table) -> None:
@@ -83,8 +117,8 @@ class TableOracle(PoolOracle):
         if clash.size and self.rows.order is not None:
             i, j = self.rows.order[clash[0] : clash[0] + 2]
             raise InputError(
-                f"x = {table.x[i]} is repeated with different values: {table.y[i]} in row {i} "
-                f"and {table.y[j]} in row {j}"
+                f"x = {table.x[i]} is repeated with different values: {table.y[i]} in {table.row(i)} "
+                f"and {table.y[j]} in {table.row(j)}"
             )
 
 
@@ -95,8 +129,10 @@ def oracle_of(f: Any, domain: Any, codec: Codec, default_budget: int, access: Ac
     if isinstance(f, Table):
         return TableOracle(f, Meter(f.y.take, sys.maxsize, access), codec)
     if isinstance(f, Pool):
-        return PoolOracle(f, Meter(f.label, default_budget, access), codec)
-    meter = Meter(f, default_budget, access)
+        meter = Meter(f.label, default_budget, access, covers=lambda x: np.isin(x, f.x), frugal=True)
+        return PoolOracle(f, meter, codec)
+    meter = Meter(f, default_budget, access, covers=lambda x: (law.lo < x) & (x < law.hi))
     if domain is None:
         raise InputError("a function needs a domain: (lo, hi) or a frozen scipy.stats distribution")
-    return Oracle(meter, law_of(domain), codec, Axis())
+    law = law_of(domain)
+    return Oracle(meter, law, codec, Axis())

@@ -1,0 +1,100 @@
+"""Labelling by hand: the next points go out in a CSV file, and their values come back in it.
+
+A spreadsheet rounds x, rewrites dates and reorders rows, so a row is known by its id alone.
+"""
+
+import csv
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from funcprobe.arrays import Values
+from funcprobe.errors import InputError
+from funcprobe.oracles.errors import LabelsNeeded
+from funcprobe.oracles.ledger import Ledger
+from funcprobe.oracles.packing import digests
+from funcprobe.oracles.text import read_value, written
+from funcprobe.oracles.values import as_values, missing
+from funcprobe.results import counted
+
+MAX_SHEET_ROWS = 10**6
+MAX_SHEET_INPUTS = 1000
+_KEY = np.dtype("S8")
+_ID = re.compile(r"p[0-9a-f]{16}")  # the letter keeps a spreadsheet from reading it as a number
+
+
+class Sheet:
+    """The values typed so far. `paid` hears how many of them are new."""
+
+    def __init__(self, path: Path, ledger: Ledger, paid: Callable[[int], None]) -> None:
+        self._path = path
+        stored = ledger.read(np.empty(0, _KEY))
+        self._known = dict(zip(_ids(stored.keys), stored.values.tolist(), strict=True))
+        self._listed, typed = _read(path) if path.exists() else (set(), {})
+        if new := {name: value for name, value in typed.items() if self._known.get(name) != value}:
+            keys = np.frombuffer(bytes.fromhex("".join(name[1:] for name in new)), dtype=_KEY)
+            ledger.store(keys, np.array(list(new.values()), dtype=object))
+            self._known |= new
+            paid(len(new))
+        self._asked: dict[str, str] = {}
+
+    def ask(self, points: Values) -> Values:
+        if len(self._asked) + len(points) > MAX_SHEET_ROWS or np.size(points[0]) > MAX_SHEET_INPUTS:
+            limits = f"{MAX_SHEET_ROWS:,} points of {MAX_SHEET_INPUTS:,} inputs"
+            raise InputError(f"this question needs too much for labelling by hand: the limit is {limits}")
+        names = _ids(digests(points).astype(_KEY))
+        order = np.argsort(points) if points.ndim == 1 else np.arange(len(points))
+        self._asked |= zip([names[i] for i in order], written(points[order]), strict=True)
+        if not (wanted := set(names) - self._known.keys()):
+            return as_values([self._known[name] for name in names])
+        if not wanted <= self._listed:
+            self._write()
+        raise LabelsNeeded(
+            f"{self._path} lists {counted(len(wanted), 'point')} without a value: "
+            "fill in the value column, save the file as CSV, and ask the same question again"
+        )
+
+    def _write(self) -> None:
+        """Open rows come first. The others are there to be corrected."""
+        rows = [(name, _inert(x), "", _inert(self._known.get(name, ""))) for name, x in self._asked.items()]
+        draft = self._path.with_name(f".{self._path.name}.part")
+        try:
+            with draft.open("w", newline="", encoding="utf-8-sig") as file:
+                header = ("id", "x", "value", "recorded")
+                csv.writer(file).writerows([header, *sorted(rows, key=lambda row: row[-1] != "")])
+            draft.replace(self._path)
+        except OSError as error:
+            raise InputError(f"cannot write the sheet {self._path}: {error}") from error
+
+
+def _read(path: Path) -> tuple[set[str], dict[str, Any]]:
+    """The ids that a sheet lists, and the values typed beside them."""
+    from funcprobe.tables.reading import read_columns
+
+    listed: set[str] = set()
+    typed: dict[str, Any] = {}
+    for given, cell in zip(*read_columns(path, ["id", "value"]), strict=True):
+        name, value = str(given or "").strip().lower(), read_value(cell) if isinstance(cell, str) else cell
+        listed.add(name)
+        if value is None or value == "":
+            continue
+        if not _ID.fullmatch(name):
+            raise InputError(f"{path} has the value {cell} beside the id {given!r}, which is none of ours")
+        if missing(as_values([value]))[0]:
+            raise InputError(f"{path} has {cell} beside the id {name}, which is not a value")
+        if typed.setdefault(name, value) != value:
+            raise InputError(f"{path} has two values for the id {name}: {typed[name]} and {value}")
+    return listed, typed
+
+
+def _ids(keys: Values) -> list[str]:
+    return [f"p{key.ljust(_KEY.itemsize, bytes(1)).hex()}" for key in keys.tolist()]
+
+
+def _inert(value: Any) -> str:
+    """A cell that no spreadsheet takes for a formula."""
+    text = str(value)
+    return f"'{text}" if text.startswith(tuple("=+-@")) and isinstance(read_value(text), str) else text
