@@ -46,8 +46,8 @@ def learn(study: Study, design: Design) -> Finding:
 
 def interpolate(study: Study, design: Design) -> Finding:
     """Pass a polynomial through p + 1 random points, and accept if it meets every further one."""
-    nodes = design.sizes["nodes"]
-    x = study.law.at(study.rng.random(design.points))
+    x = _nodes(study, design.sizes["nodes"])
+    nodes, x = len(x), np.append(x, study.law.at(study.rng.random(design.sizes["validation"])))
     y, given = study.oracle.as_given(x)
     passed = Finding("accept", f"One polynomial met all {len(x) - nodes:,} further points.")
     if not design.task.atol and _exact(study, x, given):
@@ -62,6 +62,14 @@ def interpolate(study: Study, design: Design) -> Finding:
     if (witness := _witness(study, 1, sample, seen)) is not None:
         return Finding("reject", _TOO_MANY, witness)
     return guarded(study, 1, Finding("undecided", "The polynomial missed a point, perhaps by rounding."))
+
+
+def _nodes(study: Study, count: int) -> Floats:
+    """Distinct random points, or all that there are."""
+    if not isinstance(study.law, Rows):
+        return study.law.at(study.rng.random(count))
+    distinct = np.unique(study.law.x)
+    return study.rng.choice(distinct, min(count, len(distinct)), replace=False)
 
 
 def _missed(study: Study, sample: Sample, runs: Runs, fresh: Sample) -> Sample:

@@ -64,7 +64,7 @@ def noise_sensitivity(
             )
         found = under = over = 0
         for rows in windows(study, delta, m, ell + 1):
-            best = cls.erm(*rows[:, :-1], anchored=True)
+            best = cls.erm(rows.x[:, :-1], rows.y[:, :-1], rows.tol[:, :-1], anchored=True)
             found += int(np.minimum(best.mismatches, ell).sum())
             # A minimum over a sample errs low, and a member chosen on other points errs high.
             under += int(np.count_nonzero(study.rng.integers(ell, size=len(rows)) < best.at_least))
@@ -73,6 +73,8 @@ def noise_sensitivity(
         estimate = found / (m * ell)
         low = min(estimate, lower_bound(under, m, study.alpha / 2))
         high = max(estimate, upper_bound(over, m, study.alpha / 2))
+        receipt = study.receipt()
+        receipt["eps"] = (high - low) / 2
         return NoiseSensitivity(
             estimate=estimate,
             low=low,
@@ -82,5 +84,5 @@ def noise_sensitivity(
             ell=ell,
             method="active",
             guarantee=f"it is between {low:.4g} and {high:.4g}, {chance(study.alpha)}.",
-            **study.receipt() | {"eps": (high - low) / 2},
+            **receipt,
         )
