@@ -55,7 +55,7 @@ class Parallel(Serial):
     def __init__(self, f: Any, executor: "Executor", *, eager: bool) -> None:
         from funcprobe.oracles.workers import Parcel, count_workers
 
-        super().__init__(Parcel(f), eager=eager)
+        super().__init__(Parcel(f, executor), eager=eager)
         self._executor = executor
         self._workers = count_workers(executor) or _ASSUMED_WORKERS
 
@@ -111,10 +111,8 @@ def _reply_of(future: "Future[Reply]", points: Values) -> Reply:
     try:
         return future.result()
     except Exception as error:
-        cause = error.__cause__ if "pickle" in str(error).lower() and error.__cause__ else error
-        text = str(cause).strip('"\n ').splitlines()[-1 if cause is not error else 0 :]
         failure = OracleError(
-            f"the workers gave no answer {show_all(points)}: {type(error).__name__}: {' '.join(text)}"
+            f"the workers gave no answer {show_all(points)}: {type(error).__name__}: {error}"
         )
         failure.__cause__ = error
         return Reply(np.empty(0), len(points), failure)

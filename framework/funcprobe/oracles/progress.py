@@ -5,6 +5,8 @@ import threading
 import time
 from typing import Self
 
+from funcprobe.results import counted
+
 _DELAY_SECONDS = 1.0
 _REFRESH_SECONDS = 0.1
 
@@ -44,5 +46,5 @@ class ProgressLine:
             console.show_cursor()  # kill -9 would leave it hidden
             while not self._done.wait(_REFRESH_SECONDS):
                 minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
-                spinner.update(text=f"{self._queries:,} queries in {minutes}:{seconds:02}")
+                spinner.update(text=f"{counted(self._queries, 'query', 'queries')} in {minutes}:{seconds:02}")
                 live.refresh()

@@ -5,7 +5,7 @@ A spreadsheet rounds x, rewrites dates and reorders rows, so a row is known by i
 
 import csv
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,7 @@ class Sheet:
         self._known = dict(zip(_ids(stored.keys), stored.values.tolist(), strict=True))
         self._listed, typed = _read(path) if path.exists() else (set(), {})
         if new := {name: value for name, value in typed.items() if self._known.get(name) != value}:
+            _require_one_spelling(path, (self._known | new).values())
             keys = np.frombuffer(bytes.fromhex("".join(name[1:] for name in new)), dtype=_KEY)
             ledger.store(keys, np.array(list(new.values()), dtype=object))
             self._known |= new
@@ -78,16 +79,22 @@ def _read(path: Path) -> tuple[set[str], dict[str, Any]]:
     typed: dict[str, Any] = {}
     for given, cell in zip(*read_columns(path, ["id", "value"]), strict=True):
         name, value = str(given or "").strip().lower(), read_value(cell) if isinstance(cell, str) else cell
+        blank = value == "" or missing(as_values([value]))[0]
+        if (name or not blank) and not _ID.fullmatch(name):
+            raise InputError(f"{path} has a row with the id {name!r}, which is none of ours")
         listed.add(name)
-        if value is None or value == "":
+        if blank:
             continue
-        if not _ID.fullmatch(name):
-            raise InputError(f"{path} has the value {cell} beside the id {given!r}, which is none of ours")
-        if missing(as_values([value]))[0]:
-            raise InputError(f"{path} has {cell} beside the id {name}, which is not a value")
         if typed.setdefault(name, value) != value:
             raise InputError(f"{path} has two values for the id {name}: {typed[name]} and {value}")
     return listed, typed
+
+
+def _require_one_spelling(path: Path, values: Iterable[Any]) -> None:
+    first: dict[str, str] = {}
+    for label in values:
+        if isinstance(label, str) and (other := first.setdefault(label.casefold(), label)) != label:
+            raise InputError(f"{path} has both {other!r} and {label!r}: spell them alike, or rename one")
 
 
 def _ids(keys: Values) -> list[str]:

@@ -50,10 +50,13 @@ def count_workers(executor: "Executor") -> int | None:
 class Parcel:
     """The task that calls f. Threads share f; a process gets it by cloudpickle, and unpacks it once."""
 
-    def __init__(self, f: Any) -> None:
+    def __init__(self, f: Any, executor: "Executor") -> None:
         self._f: Any = f
         self._run = os.urandom(16)
         self._packed: tuple[bytes, dict[str, bool]] | None = None
+        # Executors hide the cause when a task cannot be pickled, so for the known ones it is tried here.
+        if hasattr(executor, "_processes") or hasattr(executor, "_client"):
+            self._packed = _pack(f)
 
     def __call__(self, points: Values, style: Style) -> Reply:
         if self._f is not None:
@@ -71,7 +74,11 @@ def _pack(f: Any) -> tuple[bytes, dict[str, bool]]:
     """f's pickle, and the files it needs that cannot be imported by name, with whether their folders can."""
     import cloudpickle
 
-    pickled = cloudpickle.dumps(f)
+    try:
+        pickled = cloudpickle.dumps(f)
+    except Exception as error:
+        hint = "define it at the top of a module or file, or use a ThreadPoolExecutor"
+        raise InputError(f"f cannot be sent to other processes ({error}): {hint}") from error
     files = [
         Path(str(module.__file__)).resolve()
         for name, module in list(sys.modules.items())
