@@ -11,6 +11,7 @@ from cyclopts import App, CycloptsError, Parameter
 from funcprobe.cli.options import Output
 from funcprobe.cli.report import Status, reserve_stdout
 from funcprobe.errors import FuncprobeError
+from funcprobe.oracles import LabelsNeeded
 
 # Each is imported only when it runs, so the summaries that --help lists stand here.
 COMMANDS = {
@@ -38,11 +39,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         sys.stdout = None  # or Python would flush it again on the way out, and complain
         return Status.READER_LEFT
+    except LabelsNeeded as error:
+        print(error, file=sys.stderr)
+        return Status.UNDECIDED
     except (CycloptsError, FuncprobeError, OSError) as error:
         print(f"funcprobe: {error}", file=sys.stderr)
         return Status.BAD_INPUT
-    except KeyboardInterrupt:
-        print("funcprobe: interrupted", file=sys.stderr)
+    except KeyboardInterrupt as advice:
+        print(f"funcprobe: interrupted{advice}", file=sys.stderr)
         return Status.INTERRUPTED
     except Exception:
         traceback.print_exc()

@@ -143,6 +143,12 @@ class Calls:
     timeout: float | None = None
     """The seconds that the program may take over one answer."""
 
+    by_hand: Path | None = None
+    """You stand for the function: fill in this CSV sheet, and run the command again."""
+
+    labels: bool = False
+    """The values of the table or program are labels, even where they look like numbers."""
+
     workers: Whole | None = None
     """Call the function in this many processes."""
 
@@ -151,6 +157,9 @@ class Calls:
 
     vectorized: Annotated[bool | None, Parameter(negative="--no-vectorized")] = None
     """Whether the function takes arrays. By default, one small call finds out."""
+
+    progress: Annotated[bool, Parameter(negative="--no-progress", show_default=False)] = True
+    """Show the progress of a long run on a terminal."""
 
 
 # The defaults for signatures, where a call would look like a mutable default.

@@ -19,6 +19,7 @@ from funcprobe.cli.options import (
     Inputs,
     Pieces,
     PlottedOutput,
+    Whole,
     require_folder,
 )
 from funcprobe.cli.report import Status, report
@@ -37,6 +38,8 @@ def check(
     alpha: Alpha = 0.05,
     atol: Atol = None,
     method: str = "auto",
+    m: Whole | None = None,
+    ell: Whole | None = None,
     inputs: Inputs = INPUTS,
     columns: Columns = COLUMNS,
     calls: Calls = CALLS,
@@ -47,8 +50,18 @@ def check(
     Args:
         eps: The share of inputs that an accept may overlook.
         method: auto, window, active, learn, constant-active, constant-passive or interpolate.
+        m: Set a paper tester's number of anchors or pairs by hand. No guarantee is then claimed.
+        ell: Set the active tester's number of neighbours by hand, likewise.
     """
-    options = {"pieces": pieces, "eps": eps, "alpha": alpha, "atol": atol, "method": method}
+    options = {
+        "pieces": pieces,
+        "eps": eps,
+        "alpha": alpha,
+        "atol": atol,
+        "method": method,
+        "m": m,
+        "ell": ell,
+    }
     return report(_ask(fp.check, function, cls, inputs, columns, calls, **options), output)
 
 

@@ -5,10 +5,9 @@ import dataclasses
 import importlib
 import os
 import re
-import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -31,19 +30,27 @@ def connect(
 
     Meanwhile, whatever is printed goes to stderr, so report the result after the block.
     """
-    with redirect_stdout(sys.stderr), ExitStack():
+    with redirect_stdout(sys.stderr):
         try:
             f = _function_of(function, columns, calls, many)
             if pool is not None:
                 f = _pool_of(pool, f, columns)
             elif columns != COLUMNS and not isinstance(f, fp.Table):
                 raise InputError("--x, --y and the other options for tables need a table file or --pool")
-            yield (
-                f,
-                Access(rng=calls.seed, budget=calls.budget, ledger=calls.ledger, vectorized=calls.vectorized),
-            )
+            with fp.parallel(calls.workers, calls.scheduler) as executor:
+                access = Access(
+                    rng=calls.seed,
+                    budget=calls.budget,
+                    vectorized=calls.vectorized,
+                    ledger=calls.ledger,
+                    executor=executor,
+                    progress=calls.progress,
+                )
+                yield f, access
         except SystemExit as error:  # its status would pass for our answer
             raise OracleError(f"the function's code called exit({error.code!r})") from error
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt("; run the same command to resume" if calls.ledger else "") from None
 
 
 def domain_of(inputs: Inputs) -> Any:
@@ -73,16 +80,19 @@ def distribution_of(text: str) -> Any:
 
 
 def _function_of(text: str | None, columns: Columns, calls: Calls, many: bool) -> Any:
-    if (text is None) == (calls.command is None):
-        raise InputError("name one function: a table file, module:name, file.py:name, a formula or --command")
-    if text is None:
-        return fp.Command(_words(calls.command or ""), timeout=calls.timeout)
+    if sum(given is not None for given in (text, calls.command, calls.by_hand)) != 1:
+        ways = "a table file, module:name, file.py:name, a formula in x, --command or --by-hand"
+        raise InputError(f"name one function: {ways}")
+    if calls.command is not None:
+        return fp.Command(calls.command, timeout=calls.timeout, labels=calls.labels)
     if calls.timeout is not None:
         raise InputError("--timeout applies only to --command")
+    if text is None:
+        return fp.ByHand(calls.by_hand or "")
     if text.endswith(".py"):
         raise InputError(f"name the function too, as in {text}:name")
     if text == "-" or (os.path.exists(text) and not os.path.isdir(text)):
-        return fp.read_table(_file(text), many=many, **_reading(columns))
+        return fp.read_table(_file(text), many=many, labels=calls.labels, **_reading(columns))
     if reference := _REFERENCE.fullmatch(text):
         return _imported(reference["home"], reference["name"])
     if _FILE_NAME.fullmatch(text):
@@ -108,13 +118,6 @@ def _file(text: str) -> Any:
 
 def _reading(columns: Columns) -> dict[str, Any]:
     return dataclasses.asdict(columns) | {"x": columns.x or None}
-
-
-def _words(command: str) -> list[str]:
-    try:
-        return shlex.split(command)
-    except ValueError as error:
-        raise InputError(f"cannot split --command into words: {error}") from error
 
 
 def _imported(home: str, name: str) -> Any:

@@ -126,7 +126,7 @@ def plain_x(x: Values) -> tuple[Values, bool]:
         else:
             odd = next((item for item in items if not isinstance(item, Number)), items[0])
             raise InputError(f"x must hold numbers alone or dates alone, and {odd!r} is among them")
-    return (_coarsest(x) if x.dtype.kind in "mM" else x), utc
+    return (coarsest(x) if x.dtype.kind in "mM" else x), utc
 
 
 def _from_text(text: str) -> Any:
@@ -168,7 +168,7 @@ def _floats(items: list[Any]) -> Values:
     return floats
 
 
-def _coarsest(times: Values) -> Values:
+def coarsest(times: Values) -> Values:
     """Times in the largest everyday unit that holds them all, so that their own unit does not matter."""
     unit, _ = np.datetime_data(times.dtype)
     kind = times.dtype.char

@@ -8,7 +8,7 @@ import numpy as np
 
 from funcprobe.arrays import Bools, Floats, Values
 from funcprobe.errors import InputError
-from funcprobe.oracles.axis import Axis, RoundingAxis, axis_of, plain_x
+from funcprobe.oracles.axis import Axis, RoundingAxis, axis_of, coarsest, plain_x
 from funcprobe.oracles.calls import Function, show
 from funcprobe.oracles.columns import EXACT, Column, column_of
 from funcprobe.results import counted
@@ -85,7 +85,8 @@ class Points:
             raise InputError("no row is left: each has an empty cell, a NaN or an infinity")
         if not skip:
             first = int(lacking.argmax())
-            what = "has no x" if no_x[first] else f"({show(self.x[first])}) has no value"
+            point = coarsest(self.x[[first]])[0] if self.x.dtype.kind in "mM" else self.x[first]
+            what = "has no x" if no_x[first] else f"({show(point)}) has no value"
             raise InputError(f"{self.row(first)} {what}, as a cell is empty, NaN or infinite: {_SKIP}")
         kept = ~lacking
         self._origin = Origin(_as_array(self._origin.numbers)[kept], self._origin.file)

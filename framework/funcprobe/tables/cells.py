@@ -15,6 +15,7 @@ import polars as pl
 
 from funcprobe.arrays import Bools, Values
 from funcprobe.errors import InputError
+from funcprobe.oracles.axis import coarsest
 from funcprobe.oracles.calls import missing
 from funcprobe.oracles.columns import Column, alike, scattered
 from funcprobe.tables.dates import date_spellings, is_date
@@ -155,6 +156,7 @@ class CellReader:
         values = scattered(np.concatenate(alike(parts)), absent)
         if not isinstance(spelling, _Labels):
             absent |= missing(values)
+        values = coarsest(values) if values.dtype.kind in "mM" else values
         return Column(values, absent, getattr(spelling, "utc", False))
 
     def _begin(self, cells: pl.Series) -> bool:

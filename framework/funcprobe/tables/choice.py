@@ -7,6 +7,8 @@ from funcprobe.errors import InputError
 from funcprobe.tables.reading import Name
 from funcprobe.tables.sheet import INDEX, Sheet
 
+_NOTES = {word + ending for word in ("comment", "description", "note", "remark") for ending in ("", "s")}
+
 
 def choose_table(sheet: Sheet, x: Sequence[Name], y: Name | None, many: bool) -> tuple[list[int], int]:
     """The columns of x and the column of y."""
@@ -78,10 +80,12 @@ def _by_elimination(
 
 
 def _candidates(sheet: Sheet) -> list[int]:
-    """The columns but those that saving adds: unnamed empty ones, and a data frame's unnamed index."""
+    """The columns but unnamed empty ones, a data frame's unnamed index, and notes."""
     used = [i for i, heading in enumerate(sheet.headings) if heading.names or heading.kind != "empty"]
     indexed = len(used) > 2 and [bool(sheet.headings[i].names) for i in used[:2]] == [False, True]
-    return used[1:] if indexed else used
+    used = used[1:] if indexed else used
+    data = [i for i in used if sheet.headings[i].kind == "number" or _folded(sheet.title(i)) not in _NOTES]
+    return data if len(data) > 1 else used
 
 
 def _take(sheet: Sheet, free: list[int], name: str) -> int | None:

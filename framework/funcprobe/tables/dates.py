@@ -19,7 +19,8 @@ _TIME = (
 _DAYS = {
     r"\d{4}(?P<a>[-/.])\d\d?(?P=a)\d\d?": "%Y{a}%m{a}%d",
     r"\d{4}(?P<a>[-/])\d\d": "%Y{a}%m",
-    rf"\d\d?\.\d\d?\.{_YEAR}": "%d.%m.{year}",
+    r"\d\d?\.\d\d?\.\d{4}": "%d.%m.%Y",
+    r"\d\d\.\d\d\.\d\d": "%d.%m.%y",  # in full, since 1.2.10 is more likely a version
     rf"\d\d?(?P<a>[-/])\d\d?(?P=a){_YEAR}": "{first}{a}{second}{a}{year}",
     rf"\d\d?(?P<a>[-/ ]?|\. ){_MONTH}(?P<b>[-/ ]?|[.,] ){_YEAR}": "%d{a}%B{b}{year}",
     rf"{_MONTH}(?P<a>[-/ ]|\. )\d\d?(?P<b>[-/ ]|, ){_YEAR}": "%B{a}%d{b}{year}",

@@ -12,7 +12,7 @@ import polars as pl
 
 from funcprobe.errors import InputError
 from funcprobe.tables.cells import kind_of_cell
-from funcprobe.tables.grid import Grid
+from funcprobe.tables.grid import Grid, stripped
 from funcprobe.tables.layout import HEAD_ROWS, Layout, Row, body_of, layout_of
 from funcprobe.tables.numbers import number_spellings
 from funcprobe.tables.reading import Format
@@ -26,7 +26,7 @@ _UNSPLIT = "\x1f"
 
 def delimited_sheet(file: str, stream: IO[str], format: Format) -> Grid:
     text = _next_lines(file, stream, _BATCH)
-    if "\0" in text[:1000]:
+    if text[:1000].count("\0") > 2:
         raise InputError(
             f"{file} is no text, Parquet, Excel or .npy file; if it is text, give its --encoding"
         )
@@ -137,7 +137,8 @@ def _batches(
                 f"row {row + long.arg_true()[0]} of {file} has more than {width} cells: "
                 f"put a cell that holds {separator!r} in quotes"
             )
-        yield batch.select(map(str, columns))
+        padded = not text.isascii() or any(mark in text for mark in {" ", "\t", '"'} - {separator})
+        yield stripped(batch.drop(spare.name)) if padded else batch.drop(spare.name)
         text, row = "", row + batch.height
 
 

@@ -15,7 +15,7 @@ from funcprobe.tables.numbers import NumberSpelling
 from funcprobe.tables.sheet import Sheet
 
 Batches: TypeAlias = Callable[[list[int]], Iterator[pl.DataFrame]]
-"""Gives the text of some columns, in their order, from the first row of data to the last."""
+"""Gives the `stripped` text of some columns, in their order, from the first row of data to the last."""
 
 
 class Grid(Sheet):
@@ -41,14 +41,13 @@ class Grid(Sheet):
             for column, role in sorted(roles.items())
         }
         row, numbers = self._start + 1, []
-        for batch in self._batches(list(readers)):
-            require_size(self.file, row - self._start - 1 + batch.height, len(readers))
-            cells = stripped(batch)
-            rows = np.arange(row, row + batch.height, dtype=np.int32)
+        for cells in self._batches(list(readers)):
+            require_size(self.file, row - self._start - 1 + cells.height, len(readers))
+            rows = np.arange(row, row + cells.height, dtype=np.int32)
+            row += cells.height
             if cells.to_series().has_nulls():
                 filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
                 cells, rows = cells.filter(filled), rows[filled.to_numpy()]
-            row += batch.height
             if cells.height:
                 numbers.append(rows)
                 for reader, column in zip(readers.values(), cells, strict=True):

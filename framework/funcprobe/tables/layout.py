@@ -10,6 +10,7 @@ from funcprobe.tables.sheet import Heading
 
 HEAD_ROWS = 200
 _BODY_ROWS = 30
+_CELLS = 3000  # that are looked at one by one, however wide the table
 _LONE_DIGIT = re.compile(r"(?<![^\W\d])(?<![_^])\d")  # as in "about 5", but not in "x1" or "m^2"
 
 Row = Sequence[str]
@@ -17,7 +18,7 @@ Row = Sequence[str]
 
 @dataclass(frozen=True)
 class Layout:
-    """`start` rows stand above the data, of which `sample` is a few."""
+    """`start` rows stand above the data, of which `sample` is the first rows."""
 
     headings: list[Heading]
     start: int
@@ -27,7 +28,7 @@ class Layout:
 def body_of(head: Sequence[Row]) -> list[Row]:
     """The rows of a file's head that are likeliest to be data: the later ones."""
     rows = [row for row in head if any(row) and not _is_comment(row)]
-    return rows[len(rows) // 2 :][-max(3, min(_BODY_ROWS, 3000 // max(map(len, rows), default=1))) :]
+    return rows[len(rows) // 2 :][-max(3, min(_BODY_ROWS, _CELLS // max(map(len, rows), default=1))) :]
 
 
 def layout_of(file: str, head: Sequence[Row], header: int | None) -> Layout:
@@ -52,7 +53,8 @@ def layout_of(file: str, head: Sequence[Row], header: int | None) -> Layout:
     headings = [Heading(tuple(row[i] for row in names if row[i]), kinds[i]) for i in range(width)]
     while headings and headings[-1] == Heading((), "empty") and len(headings) > 1:
         headings.pop()
-    return Layout(headings, start, sample)
+    first = [row for row in head[start:] if any(row)][: max(3, _CELLS // width)]
+    return Layout(headings, start, first)
 
 
 def _find_header(head: Sequence[Row]) -> tuple[list[Row], int]:

@@ -42,7 +42,7 @@ class NumberSpelling:
             return whole.to_numpy(), np.zeros(len(cells), dtype=bool)
         text = cells
         if self.mark == ",":
-            text = cells.str.replace(".", "!", literal=True).str.replace(",", ".", literal=True)
+            text = cells.str.replace_all(".", "!", literal=True).str.replace_all(",", ".", literal=True)
         floats = text.cast(pl.Float64, strict=False)
         if floats.null_count() > cells.null_count():
             odd = (floats.is_null() & cells.is_not_null()).arg_true()

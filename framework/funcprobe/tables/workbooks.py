@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -7,9 +8,10 @@ import fastexcel
 import polars as pl
 
 from funcprobe.errors import InputError
-from funcprobe.tables.grid import Grid
+from funcprobe.tables.cells import kind_of_cell
+from funcprobe.tables.grid import Grid, stripped
 from funcprobe.tables.layout import HEAD_ROWS, layout_of
-from funcprobe.tables.numbers import number_spellings
+from funcprobe.tables.numbers import is_number, number_spellings
 from funcprobe.tables.reading import Format, Name
 
 _CLOCK_DAY = "1899-12-31 "  # the day on which a time without a date is said to fall
@@ -27,9 +29,12 @@ def workbook_sheet(file: str, content: bytes, format: Format) -> Grid:
     layout = layout_of(file, head, format.get("header"))
 
     def batches(columns: list[int]) -> Iterator[pl.DataFrame]:
-        yield cells[layout.start :, columns]
+        yield stripped(cells[layout.start :, columns])
 
-    spellings = number_spellings((c for row in layout.sample for c in row), None, format.get("decimal"))
+    # No stored number is written 1.200, so that is text, in which a point may stand between thousands.
+    sample = [cell for row in layout.sample for cell in row]
+    typed_in = any(re.search(r"\.\d\d0$", cell) and is_number(cell) for cell in sample)
+    spellings = number_spellings(sample, ";" if typed_in else None, format.get("decimal"))
     return Grid(file, layout, batches, spellings, format.get("date_format"))
 
 
@@ -41,12 +46,21 @@ def _chosen(file: str, book: fastexcel.ExcelReader, wanted: Name | None) -> tupl
             raise InputError(f"{file} has no sheet {wanted!r}, only {', '.join(map(repr, names))}")
         return named[0], _load(book, named[0], "string").to_polars()
     loaded = (_load(book, name, "string") for name in names)
-    filled = [sheet for sheet in loaded if sheet.height and sheet.visible == "visible"]
+    filled = {
+        sheet.name: sheet.to_polars() for sheet in loaded if sheet.height and sheet.visible == "visible"
+    }
+    filled = {name: text for name, text in filled.items() if not _is_prose(text)} or filled
     if not filled:
         raise InputError(f"{file} has no rows of data")
     if len(filled) > 1:
-        raise InputError(f"choose with --sheet: {file} has {', '.join(repr(sheet.name) for sheet in filled)}")
-    return filled[0].name, filled[0].to_polars()
+        raise InputError(f"choose with --sheet: {file} has {', '.join(map(repr, filled))}")
+    return filled.popitem()
+
+
+def _is_prose(text: pl.DataFrame) -> bool:
+    """Whether a sheet is notes, which have no number or date."""
+    cells = (cell for row in text.head(HEAD_ROWS).rows() for cell in row if cell)
+    return all(kind_of_cell(cell.strip()) in ("text", "empty") for cell in cells)
 
 
 def _load(book: fastexcel.ExcelReader, name: str, dtype: Literal["string", "float"]) -> fastexcel.ExcelSheet:

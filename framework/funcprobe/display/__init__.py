@@ -1,0 +1,1 @@
+"""Results as pictures and as HTML. Each module is imported when it is first used."""
