@@ -48,7 +48,6 @@ def speed_ups():
     print(f"| Question | f, at {SLEEP * 1000:.0f} ms a point | Queries | Serial | 8 workers | Speed-up |")
     print("|---|---|---|---|---|---|")
     cases = [(q, f) for q in (check, recover) for f in (sleeps, sleeps_for_each_point)]
-    began = time.perf_counter()
     with fp.parallel(workers=8) as executor:
         with Meter(sleeps, 10**4, {"executor": executor}) as meter:
             while meter.queries < 1000:  # until every worker has made its imports

@@ -11,6 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from http import HTTPMethod
 from pathlib import Path
+from types import SimpleNamespace
 from uuid import SafeUUID
 
 import numpy as np
@@ -77,6 +78,24 @@ def test_a_run_that_spent_its_budget_ends_the_same_way_again(ledger):
     first, second = (run(np.sin, ledger, pieces=10**6, budget=150) for _ in range(2))
     assert first.decision == "undecided"
     assert outcome(second) == outcome(first)
+
+
+@pytest.mark.parametrize(
+    ("fixed", "each", "largest", "calls"), [(0, 60, 10, 15), (60, 0, 100, 3), (0, 1e-6, 100, 2)]
+)
+def test_a_slow_vectorised_function_gets_small_arrays_if_that_is_cheap(
+    fixed, each, largest, calls, ledger, ask, spy, monkeypatch
+):
+    clock = [0.0]
+
+    def slow(x):
+        clock[0] += fixed + each * len(x)
+        return x
+
+    monkeypatch.setattr("funcprobe.oracles.calls.time", SimpleNamespace(perf_counter=lambda: clock[0]))
+    ask(f := spy(slow), X, ledger=ledger, vectorized=True)
+    assert max(map(len, f.calls)) <= largest
+    assert len(f.calls) <= calls
 
 
 def test_the_good_values_of_a_failing_array_are_kept(ledger, ask):

@@ -8,7 +8,7 @@ import numpy as np
 from funcprobe.arrays import Ints, Values
 from funcprobe.errors import OracleError
 from funcprobe.oracles.calls import Reply, Style
-from funcprobe.oracles.dispatch import Serial
+from funcprobe.oracles.dispatch import Parallel, Serial
 from funcprobe.oracles.values import differing, joined, missing
 
 TRIAL_QUERIES = 3  # what it costs to learn whether f is vectorised
@@ -67,7 +67,7 @@ class Caller:
 
     def __init__(
         self,
-        dispatch: Serial,
+        dispatch: Serial | Parallel,
         vectorized: bool | None,
         paid: Callable[[int], None],
         afford: Callable[[int], bool],

@@ -16,7 +16,7 @@ from funcprobe.oracles.by_hand import ByHand
 from funcprobe.oracles.caller import TRIAL_QUERIES, Batch, Caller
 from funcprobe.oracles.calls import Function, show
 from funcprobe.oracles.command import Command
-from funcprobe.oracles.dispatch import BATCH_POINTS, Parallel, Serial
+from funcprobe.oracles.dispatch import BATCH_POINTS, Pace, Parallel, Serial
 from funcprobe.oracles.progress import ProgressLine
 from funcprobe.oracles.values import differing
 
@@ -74,8 +74,8 @@ class Meter:
         self._stored: Answers | None = None
         progress = access.get("progress")
         self._progress = ProgressLine() if progress is True else progress or None
-        executor, eager = access.get("executor"), self._ledger_path is not None
-        dispatch = Serial(f, eager=eager) if executor is None else Parallel(f, executor, eager=eager)
+        executor, pace = access.get("executor"), Pace(eager=self._ledger_path is not None)
+        dispatch = Serial(f, pace) if executor is None else Parallel(f, pace, executor)
         self._caller = Caller(dispatch, access.get("vectorized"), self._paid, self._afford, frugal=frugal)
         if isinstance(f, Command):
             self._caller.style = "lines"

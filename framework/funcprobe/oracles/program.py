@@ -53,7 +53,7 @@ class Program:
         processes = [guard]
         self.kill = weakref.finalize(self, _kill, processes, os.getpid())
         try:
-            process = subprocess.Popen(
+            process: Any = subprocess.Popen(
                 argv,
                 bufsize=0,
                 stdin=pipe,
@@ -67,7 +67,7 @@ class Program:
             self.kill()
             raise InputError(f"cannot run {self._name}: {error}") from error
         processes.append(process)
-        self._process: Any = process
+        self._process = process
         os.set_blocking(self._process.stdin.fileno(), False)
         self._pipes = selectors.PollSelector()
         for stream in (self._process.stdout, self._process.stderr):
