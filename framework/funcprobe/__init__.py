@@ -23,3 +23,8 @@ from funcprobe.registry import load_plugin as load_plugin
 from funcprobe.shares import *
 from funcprobe.symbolic import *
 from funcprobe.tables import *
+from funcprobe.piecewise.count import Count as Count, count as count
+from funcprobe.piecewise.distance import Distance as Distance, distance as distance
+from funcprobe.piecewise.function import PiecewiseFunction as PiecewiseFunction
+from funcprobe.piecewise.recover import Recovery as Recovery, recover as recover
+from funcprobe.piecewise.storage import fit_from_json as fit_from_json, load_fit as load_fit

@@ -19,8 +19,9 @@ from funcprobe.plugin import Hooks
 class CheckedClass(FunctionClass):
     """Calls a plugin's hooks, derives those that it leaves out, and checks what comes back."""
 
-    def __init__(self, plugin: FunctionClass) -> None:
+    def __init__(self, plugin: FunctionClass, domain: tuple[float, float] | None = None) -> None:
         self.plugin = plugin
+        self.domain = domain  # on which a formula was read
         self.hooks = Hooks(plugin)
         self.name = _spelling(plugin, self.hooks.name)
         self.free_points = plugin.free_points
@@ -31,7 +32,7 @@ class CheckedClass(FunctionClass):
         return f"function_class({self.name!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return CheckedClass, (self.plugin,)
+        return CheckedClass, (self.plugin, self.domain)
 
     @cached_property
     def freedom(self) -> int:

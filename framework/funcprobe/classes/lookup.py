@@ -29,4 +29,4 @@ def function_class(spec: ClassLike, domain: tuple[float, float] | None = None) -
         raise InputError(f"{registry().unknown('class', spec)}. A formula must contain x")
     from funcprobe.symbolic import derived
 
-    return CheckedClass(derived.formula_class(spec, domain))
+    return CheckedClass(derived.formula_class(spec, domain), domain)

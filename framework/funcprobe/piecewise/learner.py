@@ -14,6 +14,7 @@ from funcprobe.piecewise.study import Study
 from funcprobe.piecewise.tighten import tighten
 from funcprobe.piecewise.tolerance import PILOT_POINTS
 from funcprobe.stats.betting import attempt_level
+from funcprobe.stats.binomial import clean_run
 
 
 class Learner:
@@ -24,36 +25,32 @@ class Learner:
 
     def __init__(self, study: Study, alpha: float, blur: float) -> None:
         self.study, self._alpha, self._blur = study, alpha, blur
-        self.sketch: Sketch | None = None
         self.fit: Assembly | None = None
-        self.passed = 0  # the fresh points that `fit` got right
-        self.level = 0.0  # the part of alpha that they used
+        self.passed: Sample | None = None  # the fresh points that `fit` got right
 
     def sketches(self) -> Iterator[Sketch]:
         study = self.study
         if study.whole_table:
-            self.sketch = sketch_of(study.cls, study.read_table())
-            yield self.sketch
+            yield sketch_of(study.cls, study.read_table())
             return
         sample, attempt, scouts = self._first_points(), 0, PILOT_POINTS
         while True:
             window = np.zeros(len(sample), dtype=np.int64)
-            for self.sketch in refinements(study, sample, window, lambda s: self._blur / len(s.runs)):
-                yield self.sketch
-            assert self.sketch is not None
-            fit, level = assemble(study, self.sketch), attempt_level(self._alpha, attempt)
-            needed = math.ceil(math.log(level) / math.log1p(-study.eps))
+            for sketch in refinements(study, sample, window, lambda s: self._blur / len(s.runs)):
+                yield sketch
+            fit = assemble(study, sketch)
+            needed = clean_run(study.eps, attempt_level(self._alpha, attempt))
             # A few scouts go first: most early fits fail on them, which spends none of alpha.
             seen = Sample.join(*study.pilot, study.draw(min(scouts, needed // 8 + 1)))
             if not fit.misses(study, seen).any():
                 attempt += 1
-                seen = study.draw(needed)
-                if not fit.misses(study, seen).any():
-                    self.fit, self.passed, self.level = fit, needed, level
-                    self.validated = seen
+                fresh = study.draw(needed)
+                if not fit.misses(study, fresh).any():
+                    self.fit, self.passed = fit, fresh
                     return
+                seen = Sample.join(seen, fresh)
             scouts, self._blur = 2 * scouts, self._blur / 2
-            sample = tighten(study, Sample.join(self.sketch.sample, seen).sorted(), fit, seen)
+            sample = tighten(study, Sample.join(sketch.sample, seen).sorted(), fit, seen)
 
     def _first_points(self) -> Sample:
         """An even spread, and geometric probes where real schedules keep their narrow pieces."""

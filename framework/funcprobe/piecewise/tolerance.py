@@ -100,7 +100,7 @@ def _centre_and_spread(y: Floats) -> tuple[float, float]:
 def _clusters(
     oracle: Oracle, ask: Callable[[Floats], Floats], x: Floats, y: Floats, precision: float
 ) -> tuple[Floats, Floats]:
-    """Tight clusters of points beside the sites x, with their values. Rounding x matters most where f is steep."""
+    """Tight clusters beside the sites x, and their values. Rounding x matters most where f is steep."""
     if isinstance(law := oracle.law, Rows):
         rows = np.searchsorted(law.x, x)[:, None] + np.arange(len(_CLUSTER))
         points = law.x[rows[rows[:, -1] < len(law.x)]]

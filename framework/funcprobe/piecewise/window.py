@@ -10,9 +10,7 @@ from funcprobe.piecewise.verdict import Finding, witness_of
 from funcprobe.results import counted
 
 _FEW = 12  # pieces that cost less to learn than any survey
-_UNKNOWN = (
-    "The class could neither fit the points nor prove that nothing fits: raise atol, or give it a surer fit."
-)
+UNKNOWN = "The class could neither fit some points nor prove that nothing fits; try a larger atol."
 
 
 def worth_learning(eps: float) -> int:
@@ -23,7 +21,7 @@ def worth_learning(eps: float) -> int:
 def decide(study: Study, pieces: int, alpha: float) -> Finding:
     """Accept or reject; each is wrong with probability at most alpha."""
     if pieces <= worth_learning(study.eps) or study.whole_table:
-        return _by_learning(study, pieces, alpha, 4 * pieces + 64) or Finding("undecided", _UNKNOWN)
+        return _by_learning(study, pieces, alpha, 4 * pieces + 64) or Finding("undecided", UNKNOWN)
     return _by_learning(study, pieces, alpha / 10, _FEW) or _by_survey(study, pieces, alpha * 0.9)
 
 
@@ -38,8 +36,8 @@ def _by_learning(study: Study, pieces: int, alpha: float, patience: int) -> Find
     found = counted(len(sketch.runs), "piece")
     if len(sketch.runs) > pieces:
         return None
-    if not study.whole_table:
-        return Finding("accept", f"A fit of {found} was right on all of {learner.passed:,} fresh points.")
+    if learner.passed is not None:
+        return Finding("accept", f"A fit of {found} was right on {len(learner.passed):,} fresh points.")
     return Finding("accept", f"The rows need {found}.", certain=True) if sketch.runs.fitted.all() else None
 
 
@@ -57,7 +55,7 @@ def _by_survey(study: Study, pieces: int, alpha: float) -> Finding:
             return Finding("accept", f"Fits on {seen} had few enough pieces, and held on fresh points.")
         if (forecast := survey.forecast(pieces)) > 2 * len(survey.stages[-1]):
             survey.improve(pieces)
-    return Finding("undecided", _UNKNOWN)
+    return Finding("undecided", UNKNOWN)
 
 
 def _witnessed(study: Study, sketch: Sketch, pieces: int) -> Finding | None:

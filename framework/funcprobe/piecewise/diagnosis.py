@@ -1,0 +1,95 @@
+"""Telling early that f is not a modest number of pieces, and what would help.
+
+Nothing here supports a guarantee: it only decides when to stop paying.
+"""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from funcprobe.arrays import EPS, Floats
+from funcprobe.classes.checked import CheckedClass
+from funcprobe.piecewise.ranges import fit_ranges
+from funcprobe.piecewise.sample import Sample
+from funcprobe.piecewise.sketch import Sketch
+from funcprobe.piecewise.study import Study
+
+_SITES = 7
+_SHRINK = 4
+
+
+@dataclass(frozen=True)
+class Grain:
+    """What f is like close up, where a sketch is rough, and about how many pieces that makes."""
+
+    kind: Literal["noise", "smooth", "steps", "pieces"]
+    pieces: float
+
+
+def close_up(study: Study, sketch: Sketch) -> Grain:
+    """Shrink a window at each of a few rough places until it fits a member."""
+    cls, law = study.cls, study.law
+    u, gaps = law.below(sketch.sample.x), sketch.rough_gaps()
+    masses = u[gaps] - u[gaps - 1]
+    if not masses.sum():
+        return Grain("pieces", len(sketch.runs))
+    chosen = study.rng.choice(gaps, _SITES, p=masses / masses.sum())
+    width = (u[chosen] - u[chosen - 1]) * cls.freedom
+    start = u[chosen - 1] + study.rng.random(_SITES) * width / cls.freedom
+    fitted, flat, faint = np.zeros((3, _SITES), dtype=bool)
+    rows, size = np.arange(_SITES), cls.freedom + 2
+    while len(rows):
+        spots = (np.arange(size) + study.rng.uniform(0.2, 0.8, (len(rows), size))) / size
+        x = law.at(np.minimum(start[rows, None] + width[rows, None] * spots, 1))
+        roomy = np.isfinite(law.between(x[:, 0], x[:, -1])) & (np.diff(x) > 0).all(axis=1)
+        if not (rows := rows[roomy]).size:
+            break
+        points = study.ask(x[roomy])
+        fits = cls.fit_batch(*points).consistent
+        fitted[rows], flat[rows] = fits, np.ptp(points.y, axis=1) == 0
+        # A smooth curve misses by a known factor at the last width that fails; a break, by far more.
+        loose = points.tol * 2.0 * _SHRINK**cls.freedom
+        faint[rows[~fits]] = cls.fit_batch(points.x, points.y, loose).consistent[~fits]
+        rows = rows[~fits]
+        width[rows] /= _SHRINK
+    typical = float(np.median(width[fitted])) if fitted.any() else EPS
+    pieces = max(len(sketch.runs), float(masses.sum()) / (_SHRINK * typical))
+    if fitted.sum() <= _SITES // 2:
+        return Grain("noise", max(pieces, float(masses.sum()) / max(float(np.median(width)), EPS)))
+    if (faint & fitted).sum() > _SITES // 2 and not study.tolerance.given:
+        return Grain("smooth", pieces)
+    return Grain("steps" if (flat & fitted).sum() > _SITES // 2 else "pieces", pieces)
+
+
+def mostly_faint(cls: CheckedClass, sketch: Sketch) -> bool:
+    """Whether most breaks are only where a smooth curve, or noise, outgrew the tolerance."""
+    breaks = sketch.breaks
+    if not len(breaks):
+        return False
+    breaks = breaks[:: 1 + len(breaks) // 32]
+    first, last = sketch.runs.starts[breaks - 1], sketch.runs.stops[breaks] - 1
+    size = 8 * cls.freedom
+    x, y, tol = sketch.sample[first[:, None] + np.arange(size) * (last - first)[:, None] // (size - 1)]
+    return bool(cls.fit_batch(x, y, tol * 2.0 ** (cls.freedom + 1)).consistent.mean() > 0.5)
+
+
+def suggested_atol(cls: CheckedClass, sample: Sample) -> float | None:
+    """A round tolerance under which most short stretches fit, if that is small beside f's range."""
+    size = min(len(sample), 4 * cls.freedom + 12)
+    starts = np.unique(np.linspace(0, len(sample) - size, 64).astype(np.int64))
+    points = sample[(starts[:, None] + np.arange(size)).ravel()]
+    starts = np.arange(len(starts)) * size
+    ceiling = float(np.ptp(sample.y))
+    if not 0 < ceiling < 1e300:
+        return None
+    ladder: Floats = np.outer(10.0 ** (np.arange(-17, 1) + math.ceil(math.log10(ceiling))), [1, 2, 5]).ravel()
+
+    def fits(atol: float) -> bool:
+        trial = Sample(points.x, points.y, np.full(len(points), atol / 1.5))
+        return bool(fit_ranges(cls, trial, starts, starts + size).consistent.mean() >= 0.75)
+
+    atol = ladder[min(bisect_left(ladder, True, key=fits), len(ladder) - 1)]
+    return float(f"{atol:.0e}") if atol < ceiling / 4 else None
