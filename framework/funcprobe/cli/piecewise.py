@@ -1,5 +1,6 @@
 """The commands that ask about the pieces of a function of one variable."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +25,7 @@ from funcprobe.cli.options import (
 )
 from funcprobe.cli.report import Status, report
 from funcprobe.cli.sources import connect, domain_of
+from funcprobe.results import Result
 
 Answer = TypeVar("Answer")
 
@@ -85,12 +87,9 @@ def recover(
         eps: The share of inputs on which the fit may be wrong.
         save: Store the fit in this file.
     """
-    if save is not None:
-        require_folder("--save", save)
+    _require_room(save, function, inputs, calls)
     fit = _ask(fp.recover, function, cls, inputs, columns, calls, eps=eps, alpha=alpha, atol=atol)
-    if save is not None:
-        fit.save(save)
-    return report(fit, output)
+    return _report_and_save(fit, output, fit, save)
 
 
 def count(
@@ -137,13 +136,30 @@ def distance(
         eps: Half the width of the interval asked for.
         save: Store the nearest fit found in this file.
     """
-    if save is not None:
-        require_folder("--save", save)
+    _require_room(save, function, inputs, calls)
     options = {"pieces": pieces, "eps": eps, "alpha": alpha, "atol": atol}
     result = _ask(fp.distance, function, cls, inputs, columns, calls, **options)
-    if save is not None and result.fit is not None:
-        result.fit.save(save)
-    return report(result, output)
+    return _report_and_save(result, output, result.fit, save)
+
+
+def _require_room(save: Path | None, function: str | None, inputs: Inputs, calls: Calls) -> None:
+    if save is None:
+        return
+    require_folder("--save", save)
+    read = [function, function and function.rpartition(":")[0], inputs.pool, calls.ledger, calls.by_hand]
+    if os.path.realpath(save) in [os.path.realpath(file) for file in read if file]:
+        raise fp.InputError(f"--save would overwrite {save}, which this run reads")
+
+
+def _report_and_save(
+    result: Result, output: PlottedOutput, fit: fp.PiecewiseFunction, save: Path | None
+) -> Status:
+    """What was paid for is kept by either step, even if the other fails."""
+    try:
+        return report(result, output)
+    finally:
+        if save is not None:
+            fit.save(save)
 
 
 def _ask(

@@ -1,6 +1,7 @@
 """The command that lists plugins."""
 
 import inspect
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from funcprobe.cli.options import OUTPUT, Output
@@ -36,7 +37,11 @@ class Listing(Result):
 
     def __str__(self) -> str:
         problems = [f"  {problem}" for problem in self.problems]
-        sections = {"Classes": self.classes, "Estimators": self.estimators, "Problems": problems}
+        sections: dict[str, Sequence[object]] = {
+            "Classes": self.classes,
+            "Estimators": self.estimators,
+            "Problems": problems,
+        }
         return "\n\n".join("\n".join([title, *map(str, items)]) for title, items in sections.items() if items)
 
 

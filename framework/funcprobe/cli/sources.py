@@ -14,7 +14,7 @@ from typing import Any
 
 import funcprobe as fp
 from funcprobe.cli.options import COLUMNS, Calls, Columns, Inputs
-from funcprobe.errors import InputError, OracleError
+from funcprobe.errors import InputError
 from funcprobe.oracles.meter import Access
 from funcprobe.registry import import_file
 
@@ -47,8 +47,6 @@ def connect(
                     progress=calls.progress,
                 )
                 yield f, access
-        except SystemExit as error:  # its status would pass for our answer
-            raise OracleError(f"the function's code called exit({error.code!r})") from error
         except KeyboardInterrupt:
             raise KeyboardInterrupt("; run the same command to resume" if calls.ledger else "") from None
 
@@ -128,7 +126,7 @@ def _imported(home: str, name: str) -> Any:
     sys.path.insert(0, str(Path.cwd() if file is None else file.resolve().parent))
     try:
         module = importlib.import_module(home) if file is None else import_file(file)
-    except Exception as error:
+    except (Exception, SystemExit) as error:  # the status of an exit would pass for our answer
         raise InputError(f"importing {home} raised {type(error).__name__}: {error}") from error
     try:
         return reduce(getattr, name.split("."), module)

@@ -32,9 +32,8 @@ def column_of(name: str, given: Any) -> Column:
     if isinstance(given, Iterator) or not isinstance(given, Sized) or getattr(given, "shape", None) == ():
         raise InputError(f"{name} must be a list, an array or a column, not {type(given).__name__}")
     require_size(name, len(given), int(np.prod(getattr(given, "shape", (0,))[1:])))
-    if hasattr(given, "columns"):  # a data frame, whose own conversion would merge its columns' types
-        parts = given.get_columns() if hasattr(given, "get_columns") else [part for _, part in given.items()]
-        return side_by_side([column_of(name, part) for part in parts], [str(key) for key in given.columns])
+    if hasattr(type(given), "columns"):  # a data frame, whose own conversion would merge its columns' types
+        return _frame(name, given)
     if hasattr(given, "drop_nulls") or hasattr(given, "dropna"):
         return _series(given)
     if isinstance(given, np.ma.MaskedArray):
@@ -85,6 +84,11 @@ def scattered(present: Values, absent: Bools) -> Values:
     return values
 
 
+def _frame(name: str, frame: Any) -> Column:
+    parts = frame.get_columns() if hasattr(type(frame), "get_columns") else [p for _, p in frame.items()]
+    return side_by_side([column_of(name, part) for part in parts], [str(key) for key in frame.columns])
+
+
 def _series(series: Any) -> Column:
     """Nulls are set aside first: with them, both libraries would turn integers into floats."""
     if hasattr(series, "drop_nulls"):
@@ -93,7 +97,8 @@ def _series(series: Any) -> Column:
         wide = present.dtype.is_integer() and "128" in str(present.dtype)
         values = np.array(present.to_list(), dtype=object) if wide else present.to_numpy()
     else:
-        absent, present = np.asarray(series.isna()), series.dropna().array
+        cells = getattr(series, "array", series)
+        absent, present = np.asarray(cells.isna()), cells.dropna()
         if hasattr(present, "to_timestamp"):  # periods, by their starts
             present = present.to_timestamp()
         zone = getattr(present.dtype, "tz", None)

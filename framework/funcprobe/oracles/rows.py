@@ -77,7 +77,7 @@ class Points:
 
     def _keep_complete(self, no_x: Bools, no_y: Bools | None, skip: bool) -> Bools | slice:
         """Drop the rows that lack a cell, if that was asked for. Returns the index of those kept."""
-        no_x = no_x.any(axis=1) if no_x.ndim > 1 else no_x
+        no_x = np.asarray(no_x.any(axis=1)) if no_x.ndim > 1 else no_x
         lacking = no_x if no_y is None else no_x | no_y
         if not lacking.any():
             return slice(None)
@@ -121,10 +121,6 @@ class Pool(Points):
         super().__init__(points, origin)
         self._keep_complete(points.absent, None, skip_missing)
         self.label = label
-
-
-def sort_rows(x: Values) -> SortedRows:
-    return Points(column_of("x", x), None).sorted()
 
 
 def _as_array(numbers: Sequence[int] | Values) -> Values:

@@ -47,9 +47,9 @@ def kind_of_cell(cell: str) -> Kind:
 
 def kind_of(cells: Sequence[str]) -> Kind:
     """What most of the cells that hold something hold."""
-    kinds = [kind for kind in map(kind_of_cell, cells) if kind != "empty"]
+    kinds = list(map(kind_of_cell, cells))
     order: list[Kind] = ["number", "date", "text"]
-    return max(order, key=kinds.count) if kinds else "empty"
+    return max(order, key=kinds.count) if set(kinds) - {"empty"} else "empty"
 
 
 class _Truths:

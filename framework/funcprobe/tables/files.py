@@ -36,7 +36,7 @@ def open_sheet(file: File, format: Format) -> Iterator[Sheet]:
             given: Any = file if path is None else stack.enter_context(open(path, "rb"))
             if not isinstance(given, io.BufferedIOBase | io.RawIOBase):
                 raise InputError(f"the file must be a path or a binary stream, not {type(file).__name__}")
-            stream: Any = io.BufferedReader(given)  # type: ignore[type-var]
+            stream: Any = io.BufferedReader(given)
             stack.callback(stream.detach)  # the caller's stream stays open
             yield _sheet(name, path if path and os.path.isfile(path) else None, stream, format, stack)
         except (OSError, UnicodeError, pl.exceptions.PolarsError) as error:

@@ -22,7 +22,7 @@ class Layout:
 
     headings: list[Heading]
     start: int
-    sample: list[Row]
+    sample: Sequence[Row]
 
 
 def body_of(head: Sequence[Row]) -> list[Row]:

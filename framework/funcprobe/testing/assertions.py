@@ -18,6 +18,8 @@ from funcprobe.shares.question import linearity
 
 __all__ = ["assert_linear_share", "assert_piecewise"]
 
+_ROUNDING = 1e-9  # an exact share has an interval of no width
+
 
 def assert_piecewise(
     f: Any, function_class: ClassLike, *, pieces: int, rng: Seed = 0, **options: Any
@@ -51,7 +53,8 @@ def assert_linear_share(
     if not 0 <= least <= most <= 1 or (least, most) == (0, 1):
         raise InputError("give at_least, at_most or both, as shares that some functions lack and some have")
     result = linearity(f, n, rng=rng, **{"of": "linear", **options})
-    if math.isnan(result.share) or not (result.complete and result.low <= most and least <= result.high):
+    meets = result.low <= most + _ROUNDING and least - _ROUNDING <= result.high
+    if math.isnan(result.share) or not (result.complete and meets):
         raise _failure(f"a share between {least:g} and {most:g}", result, [])
     return result
 
