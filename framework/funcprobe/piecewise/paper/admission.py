@@ -7,12 +7,11 @@ from dataclasses import replace
 from funcprobe.arguments import FIXED_BUDGET
 from funcprobe.errors import BudgetError, InputError
 from funcprobe.oracles.laws import Rows
-from funcprobe.piecewise.paper.design import Design, Task
+from funcprobe.piecewise.paper.design import MAX_HELD, Design, Task
 from funcprobe.piecewise.paper.methods import METHODS
 from funcprobe.piecewise.study import Study
 from funcprobe.piecewise.verdict import Finding
 
-MAX_HELD = 5 * 10**7  # points in memory at once
 _FINEST = 2.0**-46  # of δ·eps: below it, the 53 bits of a random quantile could tilt the statistic
 _ROUND_EPS = [step / 10**digits for digits in range(13, 1, -1) for step in (10, 15, 20, 25, 30, 40, 50, 70)]
 
@@ -24,7 +23,7 @@ def shortage(study: Study, design: Design) -> Finding | None:
     return Finding(
         "undecided",
         f"The method {design.method} needs {design.samples:,} rows, and there are {len(study.law.x):,}. "
-        "Add rows, raise eps, or use the method window, which takes any number.",
+        "The method window takes any number, and a larger eps needs fewer.",
         details={"samples_needed": design.samples},
     )
 
@@ -62,10 +61,9 @@ def _refusal(study: Study, design: Design) -> InputError | None:
         budget = FIXED_BUDGET if budget == sys.maxsize else max(budget, FIXED_BUDGET)
     if needed > budget:
         return BudgetError(f"needs {needed:,} queries at eps={task.eps:g}, and the budget is {budget:,}")
-    local = "m" in design.sizes
-    if (held := design.sizes.get("block", 0) if local else design.queries) > MAX_HELD:
-        return InputError(f"would hold {held:,} points in memory, and the limit is {MAX_HELD:,}")
-    if local and task.scale.delta * task.eps < _FINEST:
+    if design.held > MAX_HELD:
+        return InputError(f"would hold {design.held:,} points in memory, and the limit is {MAX_HELD:,}")
+    if "m" in design.sizes and task.scale.delta * task.eps < _FINEST:
         return InputError(
             f"needs windows of {float(task.scale.delta):.1e} of the domain, too fine for floats"
         )

@@ -16,8 +16,8 @@ from funcprobe.stats.binomial import clean_run
 GUARD_SHARE = 0.001  # of alpha; the guard's cost grows only with its logarithm
 LEAST_LOCAL_EPS = 0.001  # where the local testers already need 1e16 queries
 LEAST_EPS = 1e-12
-MAX_ELL = 10**6
-_GUARD_COST = 400
+MAX_ELL = 10**4
+MAX_HELD = 5 * 10**7  # points in memory at once
 
 
 @dataclass(frozen=True)
@@ -74,20 +74,27 @@ class Design:
     @property
     def samples(self) -> int:
         """The smallest pool or table that is taken."""
-        return self.pool or self.queries
+        return self.pool or self.points + pilot_room(self.task.cls, self.task.eps, self.task.atol)
+
+    @property
+    def held(self) -> int:
+        """The points that must be in memory together. The local testers stream theirs."""
+        return self.sizes.get("block", 0) if "m" in self.sizes else self.points
 
     @property
     def reserve(self) -> int:
-        """Room in the budget for the tolerance's pilot and for the guard.
+        """Room in the budget for the pilot and the guard."""
+        return pilot_room(self.task.cls, self.task.eps, self.task.atol) + self._guard_room()
 
-        The guard's part is an allowance, not a bound: it is adaptive, and takes more if there is more.
-        """
+    def _guard_room(self) -> int:
+        """Several times its usual cost. That is no bound: it is adaptive, and takes more if there is more."""
         task = self.task
-        pilot = pilot_room(task.cls, task.eps, task.atol)
-        if self.method != "active" or task.by_hand or (task.cls.degree == 0 and not task.atol):
-            return pilot
-        evidence = -math.log(task.alpha * GUARD_SHARE) / task.eps**2
-        return pilot + math.ceil(_GUARD_COST * (task.cls.freedom + 1) * evidence)
+        needed = bool(task.atol) or (self.method == "active" and task.cls.degree != 0)
+        if not needed or task.by_hand or self.method == "learn":
+            return 0
+        evidence = -math.log(task.alpha * GUARD_SHARE) / task.eps
+        work = 5 * evidence + 500 if self.method == "interpolate" else 100 * evidence / task.eps
+        return math.ceil((task.cls.freedom + 1) * work)
 
 
 def pilot_room(cls: CheckedClass, eps: float, atol: float | None) -> int:

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from funcprobe.arguments import MAX_PIECES, number, share, whole
 from funcprobe.classes.lookup import ClassLike
 from funcprobe.classes.lookup import function_class as class_of
 from funcprobe.errors import InputError
-from funcprobe.piecewise.paper.design import Task
+from funcprobe.oracles.laws import law_of
+from funcprobe.piecewise.paper.design import MAX_HELD, Task
 from funcprobe.piecewise.paper.methods import METHODS, is_adaptive
 from funcprobe.results import Result, counted
 
@@ -71,6 +73,7 @@ def plan(
     function_class: ClassLike,
     *,
     pieces: int,
+    domain: Any = None,
     eps: float = 0.05,
     alpha: float = 0.05,
     atol: float | None = None,
@@ -80,11 +83,15 @@ def plan(
 ) -> Plan:
     """The queries and samples that `check` needs with these options. Nothing is called.
 
-    Without a method, `.methods` holds the plan of each, and they print side by side.
+    Without a method, `.methods` holds the plan of each, and they print side by side. `domain` matters
+    only to what can be proved of a formula.
     """
     pieces, eps, alpha = whole("pieces", pieces, most=MAX_PIECES), share("eps", eps), share("alpha", alpha)
     atol = None if atol is None else number("atol", atol)
-    task = Task.of(class_of(function_class), pieces, eps, alpha, atol, m, ell)
+    law = None if domain is None else law_of(domain)
+    task = Task.of(
+        class_of(function_class, None if law is None else (law.lo, law.hi)), pieces, eps, alpha, atol, m, ell
+    )
     window = Plan(
         method="window", function_class=task.cls.name, pieces=pieces, eps=eps, alpha=alpha, note=_ADAPTIVE
     )
@@ -104,6 +111,8 @@ def _fixed(blank: Plan, method: str, task: Task) -> Plan:
     known = dimension is not None and 0 < dimension < math.inf
     paper = METHODS[method].published(task.scale, dimension or 0) if known else (None, None)
     note = "with so few pieces it learns and validates" if design.method != method else ""
+    if design.held > MAX_HELD:
+        note = f"a run is refused, as it would hold over {MAX_HELD:,} points in memory"
     return replace(
         blank,
         method=method,
