@@ -1,7 +1,9 @@
 """What workers gain on a slow f, and what each way of reaching f costs on an instant one."""
 
+import math
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ import funcprobe as fp
 from funcprobe.oracles.meter import Meter
 
 SLEEP = 0.02
+WORKERS = 8
 
 
 def sleeps(x):
@@ -27,16 +30,18 @@ def sleeps_for_each_row(x):
     return x[:, 0] + x[:, 1] * x[:, 2]
 
 
-def check(f, **access):
-    return fp.check(f, "polynomial(1)", pieces=30, domain=(0, 30), rng=0, **access)
-
-
-def recover(f, **access):
-    return fp.recover(f, "polynomial(1)", domain=(0, 10), eps=0.01, rng=0, **access)
-
-
-def linearity(f, **access):
-    return fp.linearity(f, 10, eps=0.1, rng=0, **access)
+CHECK_SMALL = partial(fp.check, function_class="polynomial(1)", pieces=30, domain=(0, 30), rng=0)
+CHECK_LARGE = partial(fp.check, function_class="polynomial(1)", pieces=200, domain=(0, 200), rng=0)
+RECOVER = partial(fp.recover, function_class="polynomial(1)", domain=(0, 10), rng=0)
+LINEARITY = partial(fp.linearity, n=10, eps=0.05, rng=0)
+CASES = [
+    ("`check`, 30 lines", CHECK_SMALL, sleeps),
+    ("`check`, 30 lines", CHECK_SMALL, sleeps_for_each_point),
+    ("`check`, 200 lines", CHECK_LARGE, sleeps),
+    ("`check`, 200 lines", CHECK_LARGE, sleeps_for_each_point),
+    ("`recover`, 10 lines", RECOVER, sleeps),
+    ("`linearity`, 10 inputs", LINEARITY, sleeps_for_each_row),
+]
 
 
 def timed(question, f, **access):
@@ -44,25 +49,35 @@ def timed(question, f, **access):
     return question(f, **access).to_dict(), time.perf_counter() - began
 
 
+def ceiling(question):
+    """The speed-up that the sizes of the question's batches allow."""
+    sizes = []
+
+    def instant(x):
+        sizes.append(len(x))
+        return x % 1 if x.ndim == 1 else x[:, 0] + x[:, 1] * x[:, 2]
+
+    question(instant, vectorized=True)
+    return sum(sizes) / sum(math.ceil(size / WORKERS) for size in sizes)
+
+
 def speed_ups():
-    print(f"| Question | f, at {SLEEP * 1000:.0f} ms a point | Queries | Serial | 8 workers | Speed-up |")
-    print("|---|---|---|---|---|---|")
-    cases = [(q, f) for q in (check, recover) for f in (sleeps, sleeps_for_each_point)]
-    with fp.parallel(workers=8) as executor:
+    print(f"| Question | f, {SLEEP} s a point | Queries | Serial | {WORKERS} workers | Speed-up | Ceiling |")
+    print("|---|---|---|---|---|---|---|")
+    with fp.parallel(workers=WORKERS) as executor:
         with Meter(sleeps, 10**4, {"executor": executor}) as meter:
-            while meter.queries < 1000:  # until every worker has made its imports
-                meter.ask(np.arange(100.0))
-        for question, f in [*cases, (linearity, sleeps_for_each_row)]:
+            meter.ask(np.arange(1000.0))  # until every worker has made its imports
+        for name, question, f in CASES:
             alone, serial = timed(question, f)
             together, parallel = timed(question, f, executor=executor)
             assert together == alone
             kind = "a point at a time" if f is sleeps else "vectorised"
             cells = f"{alone['queries']:,} | {serial:.1f} s | {parallel:.2f} s | {serial / parallel:.1f}"
-            print(f"| `{question.__name__}` | {kind} | {cells} |", flush=True)
+            print(f"| {name} | {kind} | {cells} | {ceiling(question):.1f} |", flush=True)
     began = time.perf_counter()
-    with fp.parallel(workers=8) as executor:
-        timed(check, np.floor, executor=executor)
-    print(f"\nStarting and stopping 8 workers takes a further {time.perf_counter() - began:.1f} s.\n")
+    with fp.parallel(workers=WORKERS) as executor:
+        CHECK_SMALL(np.floor, executor=executor)
+    print(f"\nStarting and stopping the workers takes a further {time.perf_counter() - began:.1f} s.\n")
 
 
 def overheads():
@@ -78,7 +93,7 @@ def overheads():
                 began = time.perf_counter()
                 with Meter(f, 10**7, {"ledger": ledger}) as meter:
                     meter.ask(x)
-                costs.append(f"{(time.perf_counter() - began) / points * 1e6:.2g}")
+                costs.append(f"{(time.perf_counter() - began) / points * 1e6:.2f}")
         print(f"| {name} | {' | '.join(costs)} |")
 
 

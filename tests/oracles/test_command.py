@@ -76,7 +76,8 @@ def test_arguments_meet_no_shell(script, tmp_path):
     [
         ("sys.exit(7)", "exited with status 7"),
         ("sys.exit(0)", "exited with status 0"),
-        ("os.abort()", "signal 6"),
+        ("os.close(1), time.sleep(600)", "closed its output"),
+        ("os.kill(os.getpid(), 9)", "signal 9"),
         ("subprocess.Popen(['sleep', '600']), os._exit(1)", "exited with status 1"),
         ("time.sleep(600)", "timed out after 1 s"),
         ("print('oops'), time.sleep(600)", "'oops', which is no number"),
@@ -111,10 +112,12 @@ def test_the_timeout_is_for_each_answer(program, ask):
     assert ask(program("time.sleep(0.03)", "print(x)", timeout=1), X[:40])[0].tolist() == X[:40].tolist()
 
 
-def test_a_program_that_does_not_flush_is_told_so(program, ask):
+def test_a_program_that_does_not_flush_is_told_so(program, ask, monkeypatch, caplog):
+    monkeypatch.setattr("funcprobe.oracles.program._HINT_SECONDS", 0)
     command = program("out.write('1\\n')", before="out = open(1, 'w')", timeout=0.3)
     with pytest.raises(fp.OracleError, match="flush"):
         ask(command, X)
+    assert caplog.text.count("flush") == 1
 
 
 def test_a_flood_on_stderr_does_not_block(program, ask):

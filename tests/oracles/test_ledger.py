@@ -134,6 +134,14 @@ def test_the_ledger_of_another_function_is_refused_untouched(edited, ledger):
     assert ledger.read_bytes() == before
 
 
+@pytest.mark.parametrize("moved", [0.299, 0.301])
+@pytest.mark.parametrize("levels", [(0.0, 1.0), ("off", "on")])
+def test_a_jump_that_moved_a_little_is_noticed(moved, levels, ledger):
+    fp.recover(lambda x: levels[x > 0.3], "constant", domain=(0, 1), eps=0.01, rng=0, ledger=ledger)
+    with pytest.raises(fp.LedgerError, match="edited"):
+        fp.recover(lambda x: levels[x > moved], "constant", domain=(0, 1), eps=0.01, ledger=ledger)
+
+
 def test_an_edit_to_a_huge_integer_is_noticed(ledger, ask):
     ask(lambda x: 2**62, X, ledger=ledger)
     with pytest.raises(fp.LedgerError, match="edited"):

@@ -9,7 +9,7 @@ from funcprobe.arrays import Ints, Values
 from funcprobe.errors import OracleError
 from funcprobe.oracles.calls import Reply, Style
 from funcprobe.oracles.dispatch import Parallel, Serial
-from funcprobe.oracles.values import differing, joined, missing
+from funcprobe.oracles.values import differing, joined, missing, taken
 
 TRIAL_QUERIES = 3  # what it costs to learn whether f is vectorised
 
@@ -27,9 +27,7 @@ class Batch:
         return np.flatnonzero(self._open)
 
     def at(self, index: Ints) -> Values:
-        """The points at an ascending index, uncopied if they lie side by side."""
-        side_by_side = index[-1] - index[0] == len(index) - 1
-        return self.points[index[0] : index[-1] + 1] if side_by_side else self.points[index]
+        return taken(self.points, index)
 
     def fill(self, index: Ints, values: Values) -> None:
         if len(index):

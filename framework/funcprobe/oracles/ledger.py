@@ -1,7 +1,7 @@
 """The SQLite file of paid answers. docs/black-boxes.md describes its format."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from os import PathLike
@@ -12,9 +12,10 @@ import numpy as np
 
 from funcprobe.arrays import Bools, Values
 from funcprobe.errors import InputError
+from funcprobe.oracles.calls import show
 from funcprobe.oracles.errors import LedgerError
 from funcprobe.oracles.packing import pack, unpack
-from funcprobe.oracles.values import as_values, joined, missing
+from funcprobe.oracles.values import as_values, differing, joined, missing, taken
 
 VERSION = 1
 _APPLICATION = int.from_bytes(b"fprb")
@@ -85,6 +86,16 @@ class Ledger:
             raise self.refusal("was made for another function: it holds labels that this one lacks")
         return Answers(np.concatenate(keys), joined(values)) if keys else Answers(like[:0], np.empty(0))
 
+    def require_repeated(self, points: Values, before: Values, f: Callable[[Values], Values]) -> None:
+        """Refuse this ledger unless f gives these answers again."""
+        if not len(points):
+            raise self.refusal("has none of this question's points: it is for other inputs or another seed")
+        now = f(points)
+        slack = 1e-11 if points.ndim == 1 else 1e-4  # a model may sum in single precision, in any order
+        for i in np.flatnonzero(differing(before, now, slack)):
+            change = f"at {show(points[i])} it holds {before[i]}, and f gives {now[i]}"
+            raise self.refusal(f"was made for another function, or f was edited: {change}")
+
     def _open(self, settings: dict[str, str]) -> dict[str, str]:
         run = self._file.execute
         run("PRAGMA locking_mode = EXCLUSIVE")  # which also lets the log do without shared memory
@@ -150,6 +161,25 @@ class Answers:
         known = self.keys[place] == keys
         values = self.values[place[known]]
         return known, as_values(values.tolist()) if values.dtype == object else values
+
+    def sample(
+        self, size: int, points: Values, keys: Values, covers: Callable[[Values], Bools] | None
+    ) -> tuple[Values, Values]:
+        """Some points that are likely to show an edit of f, and their answers."""
+        if points.ndim > 1:  # of a row there is only a digest, so the rows must come from the batch in hand
+            known, values = self.find(keys)
+            return taken(points, np.flatnonzero(known)[:size]), values[:size]
+        inside = covers(self.keys) if covers else slice(None)
+        x, y = self.keys[inside], self.values[inside]
+        if len(x) <= size:
+            return x, y
+        with np.errstate(over="ignore"):
+            rise = np.abs(np.diff(y)) if y.dtype.kind == "f" else y[1:] != y[:-1]
+            steepest = np.argmax(rise / np.diff(x) if x.dtype.kind == "f" else rise)
+        jump = np.array([steepest, steepest + 1])  # if it has moved at all, one of its sides shows it
+        others = np.delete(np.arange(len(x)), jump)
+        chosen = np.concatenate([others[np.linspace(0, len(others) - 1, size - 2).astype(int)], jump])
+        return x[chosen], y[chosen]
 
 
 def _checksum(key_type: str, keys: bytes, answer_type: str, answers: bytes) -> int:

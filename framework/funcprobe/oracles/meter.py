@@ -14,11 +14,10 @@ from funcprobe.arrays import Bools, Values
 from funcprobe.errors import BudgetError, InputError
 from funcprobe.oracles.by_hand import ByHand
 from funcprobe.oracles.caller import TRIAL_QUERIES, Batch, Caller
-from funcprobe.oracles.calls import Function, show
+from funcprobe.oracles.calls import Function
 from funcprobe.oracles.command import Command
 from funcprobe.oracles.dispatch import BATCH_POINTS, Pace, Parallel, Serial
 from funcprobe.oracles.progress import ProgressLine
-from funcprobe.oracles.values import differing
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = ["BATCH_POINTS", "RECHECKED", "TRIAL_QUERIES", "Access", "Meter"]
 
-RECHECKED = 7  # stored answers that f must repeat before a ledger is trusted
+RECHECKED = 8  # stored answers that f must repeat before a ledger is trusted
 
 
 class Access(TypedDict, total=False):
@@ -153,32 +152,13 @@ class Meter:
         if self._stored is None:
             stored = ledger.read(keys)
             if len(stored):
-                self._recheck(ledger, stored, points, keys)
+                sample = stored.sample(RECHECKED, points, keys, self._covers)
+                ledger.require_repeated(*sample, lambda again: self._complete(Batch(again)))
             self._stored = stored
         batch = Batch(points, keep=lambda index, values: ledger.store(keys[index], values))
         known, values = self._stored.find(keys)
         batch.fill(np.flatnonzero(known), values)
         return batch
-
-    def _recheck(self, ledger: "Ledger", stored: "Answers", points: Values, keys: Values) -> None:
-        """Refuse a ledger unless f repeats a spread of its answers."""
-        if points.ndim == 1:
-            points, values = stored.keys, stored.values
-            index = np.flatnonzero(self._covers(points)) if self._covers else np.arange(len(points))
-            values = values[index]
-        else:  # of a row there is only a digest, so the rows must come from this run
-            known, values = stored.find(keys)
-            index = np.flatnonzero(known)
-        if not len(index):
-            raise ledger.refusal(
-                "has none of this question's points: it was made for other inputs or another seed"
-            )
-        chosen = np.linspace(0, len(index) - 1, min(len(index), RECHECKED)).astype(int)
-        points, before = points[index[chosen]], values[chosen]
-        now = self._complete(Batch(points))
-        for i in np.flatnonzero(differing(before, now, slack=1e-11 if points.ndim == 1 else 1e-4)):
-            change = f"at {show(points[i])} it holds {before[i]}, and f gives {now[i]}"
-            raise ledger.refusal(f"was made for another function, or f was edited: {change}")
 
     def _paid(self, queries: int) -> None:
         self.queries += queries

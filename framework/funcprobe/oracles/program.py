@@ -25,8 +25,8 @@ MAX_LINE = 2**16
 _STDERR_KEPT = 2000
 _GRACE_SECONDS = 1.0
 _HINT_SECONDS = 10.0
-_POINTS_AT_ONCE = 2**16  # numbers, that is: rows are turned into text only as the program reads them
-_FLUSH_HINT = "it must print one line for each line it reads, and flush its output"
+_NUMBERS_AT_ONCE = 2**16  # rows are turned into text only as the program reads them
+_FLUSH_HINT = "it must answer each line as soon as it comes, and flush its output"
 
 # The guard leads the program's process group and waits for the end of a pipe that only we hold.
 # The kernel closes that pipe however we end, even by kill -9, and the guard then ends the group.
@@ -45,7 +45,7 @@ class Program:
             raise InputError("a Command needs Linux, macOS or another POSIX system")
         self._name, self._timeout, self._labels = shlex.join(argv), timeout or math.inf, labels
         self._output = self._stderr = b""
-        self._hint_at = time.monotonic() + _HINT_SECONDS
+        self._answered, self._hint_at = False, time.monotonic() + _HINT_SECONDS
         pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
         guard = subprocess.Popen(
             [sys.executable, "-ISc", _GUARD], stdin=pipe, stdout=nowhere, stderr=nowhere, process_group=0
@@ -76,7 +76,7 @@ class Program:
     def ask(self, points: Values) -> Reply:
         """Send the points without waiting for each answer, and read the answers in their order."""
         values: list[Any] = []
-        step = max(1, _POINTS_AT_ONCE // np.size(points[0]))
+        step = max(1, _NUMBERS_AT_ONCE // np.size(points[0]))
         for start in range(0, len(points), step):
             part = points[start : start + step]
             try:
@@ -113,21 +113,26 @@ class Program:
             for line in lines:
                 values.append(self._value(line))
             if lines:
-                deadline, self._hint_at = time.monotonic() + self._timeout, math.inf
+                deadline, self._answered = time.monotonic() + self._timeout, True
             else:
                 self._require_life(deadline, active)
 
     def _require_life(self, deadline: float, active: bool) -> None:
         if len(self._output) > MAX_LINE:
             raise _Broken(f"printed a line of over {MAX_LINE:,} bytes")
+        if self._process.stdout not in self._pipes.get_map():
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_GRACE_SECONDS)
+            if self._process.returncode is None:
+                raise _Broken("closed its output instead of answering")
         if not active and (status := self._process.poll()) is not None and not self._read(0):
             ending = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
             raise _Broken(f"{ending} instead of answering")
         if time.monotonic() > deadline:
-            unproven = "" if self._hint_at == math.inf else f" ({_FLUSH_HINT})"
+            unproven = "" if self._answered else f" ({_FLUSH_HINT})"
             raise _Broken(f"timed out after {self._timeout:g} s{unproven}")
-        if time.monotonic() > self._hint_at:
-            self._hint_at = sys.float_info.max
+        if not self._answered and time.monotonic() > self._hint_at:
+            self._hint_at = math.inf
             logging.getLogger("funcprobe").warning("%s has not answered yet: %s", self._name, _FLUSH_HINT)
 
     def _value(self, line: bytes) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from funcprobe.arrays import EPS, Bools, Values
+from funcprobe.arrays import EPS, Bools, Ints, Values
 
 _ALWAYS_VALUES = {int, bool, str, bytes}
 
@@ -35,6 +35,12 @@ def joined(parts: Sequence[Values]) -> Values:
     if len({"text" if part.dtype.kind == "U" else part.dtype for part in parts}) == 1:
         return np.concatenate(parts)
     return as_values([item for part in parts for item in as_items(part)])
+
+
+def taken(items: Values, index: Ints) -> Values:
+    """The items at an ascending index, uncopied if they lie side by side."""
+    side_by_side = len(index) and index[-1] - index[0] == len(index) - 1
+    return items[index[0] : index[-1] + 1] if side_by_side else items[index]
 
 
 def missing(values: Values) -> Bools:
