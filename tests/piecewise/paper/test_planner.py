@@ -134,6 +134,7 @@ class Declared(fp.FunctionClass):
         (Declared(True, math.inf), {"method": "active"}, "finite graph dimension.*window still applies"),
         (Declared(True, math.inf), {"method": "learn"}, "finite graph dimension.*window still applies"),
         ("sin(w*x)", {"method": "active"}, "finite graph dimension"),
+        ("a*abs(x - b) + c", {"method": "active"}, "zero-measure crossings"),
         ("gaussian", {"method": "constant-active"}, "for constants"),
         ("polynomial(1)", {"method": "interpolate"}, "single polynomial"),
         ("constant", {"method": "fastest"}, "method must be one of"),

@@ -21,7 +21,7 @@ def guarded(study: Study, pieces: int, so_far: Finding) -> Finding:
     try:
         finding = window.decide(study, pieces, study.alpha * GUARD_SHARE)
     except BudgetError:
-        finding = Finding("undecided", "Its queries ran out: raise budget, eps or atol.")
+        finding = Finding("undecided", "Its queries ran out: raise eps or atol, or run that method alone.")
     finally:
         meter.budget = budget
     outcome = f"The guard (method window) then {_OUTCOMES[finding.decision]}."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from funcprobe.arrays import Floats, Ints
+from funcprobe.oracles.oracle import TableOracle
 from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.study import Study
 
@@ -35,9 +36,12 @@ def found_pairs(study: Study, delta: float, m: int, block: int, blocks: int) -> 
     for rows in _batches(blocks, block):
         u = study.rng.random((rows, block))
         pairs = birthday_pairs(u, delta, study.rng)[:m]
-        x = study.law.at(u)
-        x, y = x.take(pairs), study.oracle(x).take(pairs)
-        yield Sample(x, y, at(x, y))
+        if isinstance(study.oracle, TableOracle):  # the labels are all there, and only the pairs matter
+            yield study.ask(study.law.at(u.take(pairs)))
+        else:
+            x = study.law.at(u)
+            x, y = x.take(pairs), study.oracle(x).take(pairs)
+            yield Sample(x, y, at(x, y))
         if not (m := m - len(pairs)):
             return
 
