@@ -53,6 +53,7 @@ SAVED = {
     "first separator": "".join(f",{line}\n" for line in CLEAN.split()),
     "index": "".join(f"{i or ''},{line}\n" for i, line in enumerate(CLEAN.split())),
     "remarks": CLEAN.replace("\n", ",Remarks\n", 1).replace("750,-2", '750,-2,"new,\nsee ""B"""'),
+    "write.table": '"load" "price"\n' + "".join(f'"{i}" {X[i]} {Y[i]}\n' for i in range(4)),
     "y before x": "Y,X\n" + "".join(f"{y},{x}\n" for x, y in zip(X, Y, strict=True)),
 }
 
@@ -77,6 +78,12 @@ def test_a_file_as_users_save_it_gives_the_clean_table(read, content):
         ("month,2024\n1,5\n2,6\n", "'month'.*--header 1", {"header": 1}, [5, 6]),
         ("x,y\n1,5\n\n7,\n8,6\n", r"row 4 of .*x = 7.*--skip-missing", {"skip_missing": True}, [5, 6]),
         ("x,y\n1,#DIV/0!\n2,n/a\n3,inf\n4,6\n", "row 2 of", {"skip_missing": True}, [6]),
+        ("0,1\n0.5,5.5\n1.5,6.5\n", "--header 0 or --header 1", {"header": 1}, [5.5, 6.5]),
+        (",0\n0,5\n1,6\n", "--header 0 or --header 1", {"header": 1}, [5, 6]),
+        pytest.param(
+            "Note\n" * 250 + "x,y\n1,2\n", "row 251.*--header", {"header": 251}, [2], id="long title"
+        ),
+        ('v\n5\n""\n6\n', "row 3 of", {"skip_missing": True}, [5, 6]),
         ("x,y\nNaN,5\n2,6\n", "row 2 of .* has no x", {"skip_missing": True}, [6]),
     ],
 )
@@ -93,6 +100,8 @@ def test_a_doubtful_file_names_the_option_that_settles_it(read, content, message
         ("x,y\n", {}, "no rows"),
         (CLEAN + "Total,2465\n", {}, "row 6.*'Total'"),
         ("x,y\nabout 5,on\n6,on\n7,off\n", {}, "row 2.*'about 5'"),
+        ("x\ty\n1\t1\t2\n2\t2\t3\n", {}, "name every column"),
+        ("t,v\n1,5\n2,\n3,6\n", {"x": 0, "y": "v"}, "row 3 of .* has no value"),
         (CLEAN + CLEAN, {}, "row 6.*'load'"),
         ("x,y\n1,5,2,5\n2,5,3,5\n", {}, "has 2 cells, but rows below it have 4"),
         ("x,y\n" + "1,2\n" * 300 + "3,4,5\n", {}, "row 302.*more than 2 cells"),
@@ -151,6 +160,26 @@ def test_later_batches_may_change_what_the_first_showed(read, monkeypatch):
     table = read("x\ty\tnote\n" + rows)
     assert table.y.tolist() == y
     assert table.row(40).startswith("row 82 of")
+
+
+@pytest.mark.parametrize("mark", ".,")
+@pytest.mark.parametrize("usual", ["7", "0.25"])
+@pytest.mark.parametrize(
+    "odd", ["", "NaN", "1e3", "2.5", "2,5", "1.250", "1 000", " 3 ", '"4"', "5x", "0x1", "+6", str(2**53 + 1)]
+)
+def test_a_cell_reads_alike_in_a_later_batch(read, monkeypatch, mark, usual, odd):
+    cells = [usual.replace(".", mark)] * 40
+    content = "x;y\n" + "".join(f"{i};{cell}\n" for i, cell in enumerate([*cells, odd, *cells]))
+
+    def outcome():
+        try:
+            return read(content, decimal=mark).y.tolist()
+        except fp.InputError as error:
+            return str(error)
+
+    at_once = outcome()
+    monkeypatch.setattr(delimited, "_BATCH", 64)
+    assert outcome() == at_once
 
 
 def test_many_columns_make_a_matrix(read):

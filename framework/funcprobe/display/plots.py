@@ -70,6 +70,7 @@ def _figure_options(result: Result) -> dict[str, Any]:
 
 
 def _fill(figure: Figure, result: Result) -> Axes:
+    ax: Axes
     if isinstance(result, Distance):
         top, ax = figure.subplots(2, height_ratios=[3, 2])
         draw_fit(top, result.fit, outliers=result.outliers)

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import polars as pl
@@ -37,6 +37,13 @@ class Spelling(Protocol):
 
     def read(self, cells: pl.Series) -> tuple[Values, Bools]:
         """The cells' values, and where there is none."""
+
+
+class Habit(NamedTuple):
+    """The type of a column's numbers so far, and their decimal mark if they have one."""
+
+    dtype: type[pl.DataType]
+    mark: str | None
 
 
 def kind_of_cell(cell: str) -> Kind:
@@ -110,8 +117,23 @@ class CellReader:
         self._expected = ""
         self._doubt: tuple[int, str] | None = None  # the first row and cell on which readings disagree
 
+    @property
+    def habit(self) -> Habit | None:
+        """Set once the column has shown itself to be numbers in one spelling."""
+        if not self._readings or not isinstance(spelling := self._readings[0][0], NumberSpelling):
+            return None
+        kind = self._readings[0][1][-1].dtype.kind
+        if kind == "i":  # bare digits read alike in every spelling
+            return Habit(pl.Int64, None)
+        return Habit(pl.Float64, spelling.mark) if kind == "f" and len(self._readings) == 1 else None
+
     def add(self, cells: pl.Series, rows: Sequence[int] | Values) -> None:
-        """Take some cells, stripped, and null where they are empty."""
+        """Take some cells: text that is stripped and null where empty, or the numbers of its `habit`."""
+        if cells.dtype.is_numeric():
+            for _, parts in self._readings:
+                parts.append(cells.to_numpy())
+            self._absent.append(np.zeros(len(cells), dtype=bool))
+            return
         if not self._readings and not self._begin(cells):
             self._absent.append(np.ones(len(cells), dtype=bool))
             return
@@ -125,7 +147,7 @@ class CellReader:
             survivors.append((spelling, parts))
             absent = unread
         if not survivors:
-            raise self._unreadable(cells[furthest], int(rows[furthest]))
+            raise self._unreadable(cells[furthest], int(rows[furthest]), first=not (furthest or self._absent))
         self._readings = survivors
         self._absent.append(absent)
         if len(survivors) > 1 and self._doubt is None:
@@ -189,7 +211,7 @@ class CellReader:
             return [_Truths()]
         return [_Labels(exact=False)]
 
-    def _unreadable(self, cell: str, row: int) -> InputError:
+    def _unreadable(self, cell: str, row: int, *, first: bool) -> InputError:
         start = f"row {row} of {self._place} holds {cell[:80]!r}"
         if "\ufffd" in cell:
             return InputError(f"{start}, which is in another encoding: name it, as in --encoding cp1252")
@@ -202,7 +224,7 @@ class CellReader:
         else:
             remedy = "correct or remove the row"
             remedy += ", or pass --labels to compare the values as text" if self._role == "value" else ""
-        if not self._absent and row < 10:
+        if first:
             remedy += f"; if it is the header, pass --header {row}"
         return InputError(f"{start}, which is not {self._expected}: {remedy}")
 

@@ -3,7 +3,7 @@
 import io
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
@@ -21,6 +21,8 @@ from funcprobe.tables.reading import File, Format
 from funcprobe.tables.sheet import Heading, Kind, Sheet
 
 MAX_BYTES = 2**33
+
+Load = Callable[[list[int]], Iterable[Any]]  # gives some columns, as polars series or arrays
 
 
 @contextmanager
@@ -70,19 +72,17 @@ def _sheet(name: str, path: str | None, stream: Any, format: Format, stack: Exit
 class _Typed(Sheet):
     """A file that records its columns' types. Text in it is read as in any other file."""
 
-    def __init__(
-        self, file: str, headings: Sequence[Heading], rows: int, load: Callable[[int], Any], format: Format
-    ) -> None:
+    def __init__(self, file: str, headings: Sequence[Heading], rows: int, load: Load, format: Format) -> None:
         super().__init__(file, headings)
         self._rows, self._load, self._format = rows, load, format
 
     def _read(self, roles: Mapping[int, str]) -> tuple[dict[int, Column], Origin]:
         require_size(self.file, self._rows, len(roles))
         origin = Origin(range(self._rows), self.file)
-        return {column: self._column(column, role, origin) for column, role in roles.items()}, origin
+        loaded = zip(roles.items(), self._load(list(roles)), strict=True)
+        return {column: self._column(column, role, cells, origin) for (column, role), cells in loaded}, origin
 
-    def _column(self, column: int, role: str, origin: Origin) -> Column:
-        cells = self._load(column)
+    def _column(self, column: int, role: str, cells: Any, origin: Origin) -> Column:
         if role != "x" or not _is_text(cells):
             return column_of(self.title(column), cells)
         text = stripped(pl.Series(cells).cast(pl.String).to_frame()).to_series()
@@ -99,7 +99,7 @@ def _parquet_sheet(name: str, stream: IO[bytes], format: Format) -> Sheet:
     head = frame.head(20).collect()
     headings = [Heading(() if c.name == "__index_level_0__" else (c.name,), _kind(c)) for c in head]
     rows = frame.select(pl.len()).collect().item()
-    return _Typed(name, headings, rows, lambda i: frame.select(pl.nth(i)).collect().to_series(), format)
+    return _Typed(name, headings, rows, lambda wanted: frame.select(pl.nth(wanted)).collect(), format)
 
 
 def _array_sheet(name: str, source: str | IO[bytes], format: Format) -> Sheet:
@@ -117,7 +117,7 @@ def _array_sheet(name: str, source: str | IO[bytes], format: Format) -> Sheet:
         headings = [Heading((field,), _kind(array[field])) for field in fields]
     else:
         headings = [Heading((), _kind(columns[0]))] * len(columns)
-    return _Typed(name, headings, len(array), lambda i: np.array(columns[i]), format)
+    return _Typed(name, headings, len(array), lambda wanted: (np.array(columns[i]) for i in wanted), format)
 
 
 def _is_text(cells: Any) -> bool:

@@ -14,8 +14,8 @@ from funcprobe.tables.layout import Layout
 from funcprobe.tables.numbers import NumberSpelling
 from funcprobe.tables.sheet import Sheet
 
-Batches: TypeAlias = Callable[[list[int]], Iterator[pl.DataFrame]]
-"""Gives the `stripped` text of some columns, in their order, from the first row of data to the last."""
+Batches: TypeAlias = Callable[[list[int], Mapping[int, CellReader]], Iterator[pl.DataFrame]]
+"""Gives some columns, in their order, from the first row of data to the last, as their readers take them."""
 
 
 class Grid(Sheet):
@@ -41,7 +41,9 @@ class Grid(Sheet):
             for column, role in sorted(roles.items())
         }
         row, numbers = self._start + 1, []
-        for cells in self._batches(list(readers)):
+        # The first columns are read too, to tell a row that lacks our cells from an empty one.
+        columns = sorted({*readers, *range(min(len(self.headings), 3))})
+        for cells in self._batches(columns, readers):
             require_size(self.file, row - self._start - 1 + cells.height, len(readers))
             rows = np.arange(row, row + cells.height, dtype=np.int32)
             row += cells.height
@@ -50,19 +52,17 @@ class Grid(Sheet):
                 cells, rows = cells.filter(filled), rows[filled.to_numpy()]
             if cells.height:
                 numbers.append(rows)
-                for reader, column in zip(readers.values(), cells, strict=True):
-                    reader.add(column, rows)
-        return {column: reader.finish() for column, reader in readers.items()}, Origin(
-            _joined(numbers), self.file
-        )
+                for column, text in zip(columns, cells, strict=True):
+                    if column in readers:
+                        readers[column].add(text, rows)
+        origin = Origin(_joined(numbers), self.file)
+        return {column: reader.finish() for column, reader in readers.items()}, origin
 
 
 def stripped(cells: pl.DataFrame) -> pl.DataFrame:
     """Without the spaces around cells, and with null for those that hold nothing else."""
-    bare = cells.select(pl.all().str.strip_chars())
-    if not any((bare == "").select(pl.all().any()).row(0)):
-        return bare
-    return bare.select(pl.when(pl.all() != "").then(pl.all()))
+    text = pl.col(pl.String)
+    return cells.with_columns(text.str.strip_chars()).with_columns(pl.when(text != "").then(text))
 
 
 def _joined(numbers: list[Values]) -> Sequence[int] | Values:

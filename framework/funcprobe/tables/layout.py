@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from funcprobe.arguments import whole
 from funcprobe.errors import InputError
 from funcprobe.tables.cells import kind_of, kind_of_cell
 from funcprobe.tables.sheet import Heading
@@ -25,6 +26,11 @@ class Layout:
     sample: Sequence[Row]
 
 
+def head_rows(header: int | None) -> int:
+    """How many rows `layout_of` needs."""
+    return HEAD_ROWS + (0 if header is None else whole("--header", header, least=0, most=10**6))
+
+
 def body_of(head: Sequence[Row]) -> list[Row]:
     """The rows of a file's head that are likeliest to be data: the later ones."""
     rows = [row for row in head if any(row) and not _is_comment(row)]
@@ -35,11 +41,12 @@ def layout_of(file: str, head: Sequence[Row], header: int | None) -> Layout:
     """From a file's first rows. `header` is the header's row from 1, 0 for none, or None to find it."""
     if not any(map(any, head)):
         raise InputError(f"{file} has no rows of data")
-    if header is not None and not 0 <= header <= len(head):
+    if header is not None and header > len(head):
         raise InputError(f"--header must be 0 or one of the first {len(head)} rows of {file}, not {header}")
     width = max(map(len, head))
     head = [[*row, *[""] * (width - len(row))] for row in head]
     if header is None:
+        _require_plain_first_row(file, head)
         names, start = _find_header(head)
     else:
         names, start = list(head[header - 1 : header] if header else []), header
@@ -55,6 +62,19 @@ def layout_of(file: str, head: Sequence[Row], header: int | None) -> Layout:
         headings.pop()
     first = [row for row in head[start:] if any(row)][: max(3, _CELLS // width)]
     return Layout(headings, start, first)
+
+
+def _require_plain_first_row(file: str, head: Sequence[Row]) -> None:
+    """pandas names columns 0, 1, 2, ..., which looks like data."""
+    first = list(head[0][1:] if head[0][0] == "" else head[0])
+    if not first or first != [str(number) for number in range(len(first))]:
+        return
+    below = [cell for row in head[1:_BODY_ROWS] for cell in row if cell]
+    if head[0][0] == "" or len(first) > 2 or (below and all("." in cell for cell in below)):
+        raise InputError(
+            f"{file} is ambiguous, as its first row may be data or may number the columns: "
+            "pass --header 0 or --header 1"
+        )
 
 
 def _find_header(head: Sequence[Row]) -> tuple[list[Row], int]:

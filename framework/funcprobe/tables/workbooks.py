@@ -10,7 +10,7 @@ import polars as pl
 from funcprobe.errors import InputError
 from funcprobe.tables.cells import kind_of_cell
 from funcprobe.tables.grid import Grid, stripped
-from funcprobe.tables.layout import HEAD_ROWS, layout_of
+from funcprobe.tables.layout import HEAD_ROWS, head_rows, layout_of
 from funcprobe.tables.numbers import is_number, number_spellings
 from funcprobe.tables.reading import Format, Name
 
@@ -25,10 +25,12 @@ def workbook_sheet(file: str, content: bytes, format: Format) -> Grid:
     except fastexcel.FastExcelError as error:
         raise InputError(f"{file} cannot be read as a workbook: {str(error).splitlines()[0]}") from error
     cells = pl.DataFrame([_all_digits(*pair) for pair in zip(text, numbers, strict=True)])
-    head = [[(cell or "").strip() for cell in row] for row in cells.head(HEAD_ROWS).rows()]
+    head = [
+        [(cell or "").strip() for cell in row] for row in cells.head(head_rows(format.get("header"))).rows()
+    ]
     layout = layout_of(file, head, format.get("header"))
 
-    def batches(columns: list[int]) -> Iterator[pl.DataFrame]:
+    def batches(columns: list[int], _: object) -> Iterator[pl.DataFrame]:
         yield stripped(cells[layout.start :, columns])
 
     # No stored number is written 1.200, so that is text, in which a point may stand between thousands.
