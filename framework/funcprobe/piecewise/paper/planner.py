@@ -111,6 +111,8 @@ def _fixed(blank: Plan, method: str, task: Task) -> Plan:
     known = dimension is not None and 0 < dimension < math.inf
     paper = METHODS[method].published(task.scale, dimension or 0) if known else (None, None)
     note = "with so few pieces it learns and validates" if design.method != method else ""
+    if "m" in design.sizes and task.pieces < 80 / task.eps:
+        note = "below 80/eps pieces the paper learns instead, so its figures are those of learn"
     if design.held > MAX_HELD:
         note = f"a run is refused, as it would hold over {MAX_HELD:,} points in memory"
     return replace(
