@@ -1,3 +1,6 @@
 """Formulas: parsing them, proving things about them, and making classes of them."""
 
-__all__: list[str] = []
+from funcprobe.symbolic.containment import Membership, membership
+from funcprobe.symbolic.verification import Crossing, Verification, verify
+
+__all__ = ["Crossing", "Membership", "Verification", "membership", "verify"]

@@ -16,7 +16,8 @@ from typing import TypeAlias
 
 MAX_BITS = 4096
 COMPARISONS = ("<", "<=")
-KINKS = ("Abs", "sign", "floor", "Max", "Min", "Piecewise")
+JUMPS = ("sign", "floor", "Piecewise")
+KINKS = ("Abs", "Max", "Min", *JUMPS)
 
 
 @dataclass(frozen=True, repr=False)
@@ -159,10 +160,12 @@ def call(op: str, *args: Node) -> Node:
         return node(_EXACT[op](*(arg.value for arg in args)))
     if op == "Piecewise" and args[1] == args[2]:
         return args[1]
-    if args == (ZERO,):
+    if args == (ZERO,) and op != "list":
         return _AT_ZERO.get(op, ZERO) or Node(op, args)
     if (op, args) == ("log", (ONE,)):
         return ZERO
+    if op == "atan" and args[0].integer in (1, -1):
+        return PI * args[0] / 4
     if _UNDOES.get(op) == args[0].op:
         return args[0].args[0]
     if op == "Abs" and args[0].op == "*":
@@ -243,11 +246,13 @@ def _text(tree: Node) -> str:
             return str(tree.value) if tree.op == "number" else tree.name or "pi"
         case "+":
             return " + ".join(_wrapped(arg, "+") for arg in args).replace("+ -", "- ")
-        case "*":
-            below = [arg for arg in args if arg.op == "**" and arg.args[1].integer == -1]
-            above = "*".join(_wrapped(arg, "+") for arg in args if arg not in below) or "1"
+        case "*" | "**" if tree.op == "*" or _divides(tree):
+            factors = tree.parts("*")
+            above = "*".join(_wrapped(arg, "+") for arg in factors if not _divides(arg)) or "1"
             above = f"-{above[3:]}" if above.startswith("-1*") else above
-            return "/".join([above, *(_wrapped(arg.args[0], "+", "*", "number") for arg in below)])
+            below = [Node("**", (arg.args[0], -arg.args[1])) for arg in factors if _divides(arg)]
+            below = [arg.args[0] if arg.args[1] == ONE else arg for arg in below]
+            return "/".join([above, *(_wrapped(arg, "+", "*", "number") for arg in below)])
         case "**" if args[1] == HALF:
             return f"sqrt({args[0]})"
         case "**":
@@ -262,4 +267,9 @@ def _text(tree: Node) -> str:
 
 
 def _wrapped(tree: Node, *loose: str) -> str:
-    return f"({tree})" if tree.op in loose and not tree.text.isdigit() else tree.text
+    op = "*" if _divides(tree) else tree.op
+    return f"({tree})" if op in loose and not tree.text.isdigit() else tree.text
+
+
+def _divides(tree: Node) -> bool:
+    return tree.op == "**" and tree.args[1].value < 0

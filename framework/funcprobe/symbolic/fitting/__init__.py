@@ -1,0 +1,1 @@
+"""Fitting the class of a formula, with certificates where its structure allows them."""

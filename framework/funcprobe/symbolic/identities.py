@@ -1,0 +1,146 @@
+"""Exact facts about functions of x alone: whether one is zero, and which of several are independent."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import flint
+
+from funcprobe.errors import InputError
+from funcprobe.symbolic.deadline import ask_sympy, tick
+from funcprobe.symbolic.intervals import PRECISION, Interval, ball, enclose
+from funcprobe.symbolic.parser import parse
+from funcprobe.symbolic.shape import Grade, at, far_and_near, grade, is_member, pieces, resolved, spots
+from funcprobe.symbolic.terms import collected, expanded, is_plainly_zero
+from funcprobe.symbolic.tree import ONE, PI, ZERO, Node, add, bind, derivative, node
+
+_NICE = [Fraction(text) for text in ("0", "1", "-1", "2", "1/2", "-2", "-1/2", "3", "4", "10")]
+
+
+def probes(trees: Sequence[Node], domain: Interval, count: int) -> list[Fraction]:
+    """Points that show functions from all sides: some on every piece and on every scale."""
+    parts = pieces(Node("+", tuple(trees)), domain)
+    return [*(x for part in parts for x in spots(part, count, salt=1)), *far_and_near(domain)]
+
+
+def nonzero_at(tree: Node, domain: Interval) -> Fraction | None:
+    """A point around which the function is provably not zero."""
+    for x in probes([tree], domain, 2):
+        if (value := enclose(tree, at({"x": x}))).nonzero and value.bounded:
+            return x
+    return None
+
+
+def vanishes(tree: Node, domain: Interval) -> bool:
+    """Whether the function is provably zero on the domain, isolated points apart."""
+    tree = resolved(tree, domain)
+    if is_plainly_zero(tree):
+        return True
+    if nonzero_at(tree, domain) is not None:
+        return False
+    if (rank := grade(tree, domain)) is Grade.UNKNOWN and len(parts := pieces(tree, domain)) > 1:
+        return all(vanishes(tree, part) for part in parts)
+    # A rigid function that is zero around one point is zero everywhere.
+    x = None if rank is Grade.UNKNOWN else spots(domain, 3)[2]
+    anchors = [] if x is None else [a for a in (*_NICE[:5], x) if _is_analytic_between(tree, x, a)]
+    if any(is_plainly_zero(bind(tree, {"x": a})) for a in anchors) and is_plainly_zero(derivative(tree)):
+        return True
+    return bool(ask_sympy("vanishes_near", tree, x, anchors))
+
+
+def _is_analytic_between(tree: Node, a: Fraction, b: Fraction) -> bool:
+    margin = Fraction(1, 2**64)
+    stretch = Interval.between(min(a, b) - margin, max(a, b) + margin)
+    return grade(tree, stretch) is Grade.ANALYTIC and is_member(tree, stretch, {})
+
+
+def pivots(matrix: Sequence[Sequence[Interval]]) -> list[tuple[int, int]]:
+    """The rows and columns of a minor that provably is not zero. Earlier columns are preferred."""
+    rows, found = {i: [ball(entry) for entry in row] for i, row in enumerate(matrix)}, []
+    rows = {i: row for i, row in rows.items() if all(entry.is_finite() for entry in row)}
+    with flint.ctx.workprec(PRECISION):
+        for column in range(len(matrix[0]) if matrix else 0):
+            tick()
+            usable = [i for i, row in rows.items() if not row[column].contains(0)]
+            if usable:
+                best = max(usable, key=lambda i: min(rows[i][column].rel_accuracy_bits() // 64, 4))
+                pivot = rows.pop(best)
+                found.append((best, column))
+                for i, row in rows.items():
+                    ratio = row[column] / pivot[column]
+                    rows[i] = [a - ratio * b for a, b in zip(row, pivot, strict=True)]
+    return found
+
+
+def table(trees: Sequence[Node], points: Sequence[Fraction]) -> list[list[Interval]]:
+    return [[enclose(tree, at({"x": x})) for tree in trees] for x in points]
+
+
+def provably_independent(trees: Sequence[Node], domain: Interval) -> list[int]:
+    """Which functions are independent of those before them, as far as a determinant shows."""
+    found = pivots(table(trees, spots(domain, len(trees))))
+    if len(found) < len(trees):
+        found = pivots(table(trees, probes(trees, domain, len(trees))))
+    return [column for _, column in found]
+
+
+def coordinates(target: Node, basis: Sequence[Node], domain: Interval) -> list[Node] | None:
+    """Exact constants that provably combine independent functions to the target."""
+    for guess in (_read_off, _rounded, _interpolated):
+        found = guess(resolved(target, domain), basis, domain)
+        if found is not None and vanishes(target - add(*map(Node.__mul__, found, basis)), domain):
+            return found
+    return None
+
+
+def _read_off(target: Node, basis: Sequence[Node], domain: Interval) -> list[Node] | None:
+    terms = collected(target, lambda factor: factor.varies)
+    found = [terms.pop(expanded(function), ZERO) for function in basis]
+    return None if terms else found
+
+
+def _rounded(target: Node, basis: Sequence[Node], domain: Interval) -> list[Node] | None:
+    """Solve in balls, and recognise rationals and rational multiples of pi."""
+    rows = table([*basis, target], probes([*basis, target], domain, len(basis)))
+    chosen = [[ball(entry) for entry in rows[i]] for i, _ in pivots(rows)]
+    if not basis or len(chosen) != len(basis):
+        return None if basis else []
+    with flint.ctx.workprec(PRECISION):
+        system, values = (
+            flint.arb_mat([row[:-1] for row in chosen]),
+            flint.arb_mat([row[-1:] for row in chosen]),
+        )
+        found = [_recognised(entry) for entry in system.solve(values, nonstop=True).entries()]
+    return None if None in found else [entry for entry in found if entry is not None]
+
+
+def _recognised(value: Any) -> Node | None:
+    for unit in (ONE, PI) if value.is_finite() else ():
+        ratio = value / ball(enclose(unit, {}))
+        mantissa, exponent = ratio.mid().man_exp()
+        if abs(exponent) < 10_000:
+            guess = (int(mantissa) * Fraction(2) ** int(exponent)).limit_denominator(10**35)
+            if abs(ratio - flint.fmpq(*guess.as_integer_ratio())) < 1e-90:
+                return unit * guess
+    return None
+
+
+def _interpolated(target: Node, basis: Sequence[Node], domain: Interval) -> list[Node] | None:
+    """Solve exactly, at points where the values are likely to be simple."""
+    waves = any(part.op in ("sin", "cos") for function in basis for part in function.walk())
+    places = [ZERO, *([PI / 2, PI] if waves else []), *map(node, (*_NICE, *spots(domain, len(basis))))]
+    places = [p for p in places if domain.lo < enclose(p, {}).lo and enclose(p, {}).hi < domain.hi]
+    rows = [[bind(tree, {"x": place}) for tree in (*basis, target)] for place in places]
+    values = [[enclose(tree, {"x": enclose(place, {})}) for tree in (*basis, target)] for place in places]
+    chosen = [rows[i] for i, _ in pivots(values)]
+    if len(chosen) != len(basis):
+        return None
+    return parsed(ask_sympy("solve_linear", [row[:-1] for row in chosen], [row[-1] for row in chosen]))
+
+
+def parsed(texts: list[str] | None) -> list[Node] | None:
+    """SymPy's answers as trees, unless they hold something that formulas lack."""
+    try:
+        return None if texts is None else [parse(text) for text in texts]
+    except InputError:
+        return None
