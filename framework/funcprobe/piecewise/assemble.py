@@ -1,16 +1,19 @@
 """From a sketch to one function: choose each break's place, and fit the points between."""
 
-from dataclasses import dataclass
+from bisect import bisect_left
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from funcprobe.arrays import Bools, Floats, Ints, first_at_least
 from funcprobe.piecewise.knots import find_knots
+from funcprobe.piecewise.runs import cut_runs
 from funcprobe.piecewise.sample import Sample
-from funcprobe.piecewise.sketch import Sketch, refit
+from funcprobe.piecewise.sketch import Sketch, refit, sketch_of
 from funcprobe.piecewise.study import Study
 
-_REPAIRS = 4
+_REPAIRS = 6
+_TIGHTER = [1 - 2.0**-halvings for halvings in range(2, 9)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +44,10 @@ def assemble(study: Study, sketch: Sketch) -> Assembly:
     kinked = sure[knots.found]
     knot[kinked] = knots.centre[knots.found]
 
-    # Where cuts can slide, as on a smooth curve, every piece gets an equal part of the slack.
-    even = latest - np.rint((latest - sketch.earliest) * np.arange(len(runs)) / len(runs)).astype(np.int64)
-    even = np.where(solid, np.where(np.roll(solid, 1), even, sketch.earliest), latest)
-    placed = even.copy()
-    placed[kinked] = first_at_least(x, sketch.earliest[kinked], latest[kinked], knot[kinked])
-    cuts, members = _feasible(study, sketch, np.array([placed, even, latest]))
+    # A solid piece takes all the points that it can from a neighbour that is not.
+    cuts = np.where(solid & ~np.roll(solid, 1), sketch.earliest, latest)
+    cuts[kinked] = first_at_least(x, sketch.earliest[kinked], latest[kinked], knot[kinked])
+    cuts, members = _feasible(study, sketch, cuts)
 
     a, b = x[np.maximum(cuts - 1, 0)], x[cuts]
     middle = study.law.between(a, b)
@@ -56,16 +57,30 @@ def assemble(study: Study, sketch: Sketch) -> Assembly:
     return Assembly(members, begins, np.column_stack([x[before], x[latest]]), kinks)
 
 
-def _feasible(study: Study, sketch: Sketch, choices: Ints) -> tuple[Ints, Floats]:
-    """Each cut's first choice, except around pieces that then fail to fit. The last choices all fit."""
-    runs, rank = sketch.runs, np.zeros(choices.shape[1], dtype=np.int64)
+def assemble_with_room(study: Study, sketch: Sketch) -> Assembly:
+    """For a smooth curve, whose cuts can slide: spread the slack, so that no piece is at its limit.
+
+    The cuts are those of a tighter tolerance at which the sample needs no more pieces.
+    """
+    x, y, tol = sketch.sample
+    fit = assemble(study, sketch)
+
+    def enough(share: float) -> bool:
+        return len(cut_runs(study.cls, Sample(x, y, share * tol))) <= len(sketch.runs)
+
+    if (place := bisect_left(_TIGHTER, True, key=enough)) == len(_TIGHTER):
+        return fit
+    tight = assemble(study, sketch_of(study.cls, Sample(x, y, _TIGHTER[place] * tol)))
+    return replace(tight, brackets=fit.brackets) if len(tight.members) == len(fit.members) else fit
+
+
+def _feasible(study: Study, sketch: Sketch, cuts: Ints) -> tuple[Ints, Floats]:
+    """These cuts, except around pieces that then fail to fit. The greedy cuts always fit."""
+    runs = sketch.runs
     for _ in range(_REPAIRS):
-        cuts = choices[np.minimum(rank, len(choices) - 1), np.arange(len(runs))]
         stops = np.maximum(np.append(cuts[1:], len(sketch.sample)), cuts + 1)
         fits = refit(study.cls, sketch.sample, runs, cuts, stops)
-        failed = ~fits.consistent & runs.fitted
-        if not failed.any():
+        if not (failed := ~fits.consistent & runs.fitted).any():
             return cuts, fits.members
-        # Many failures mean that the cuts depend on each other, and must move together.
-        rank += (failed | np.roll(failed, 1)) if failed.mean() < 0.1 else 1
+        cuts = np.where(failed | np.roll(failed, 1), runs.starts, cuts)
     return runs.starts, runs.members

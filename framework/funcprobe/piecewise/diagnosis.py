@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from funcprobe.arrays import EPS, Floats
+from funcprobe.arrays import EPS, Bools, Floats
 from funcprobe.classes.checked import CheckedClass
 from funcprobe.piecewise.ranges import fit_ranges
 from funcprobe.piecewise.sample import Sample
@@ -40,14 +40,11 @@ def close_up(study: Study, sketch: Sketch) -> Grain:
     width = (u[chosen] - u[chosen - 1]) * cls.freedom
     start = u[chosen - 1] + study.rng.random(_SITES) * width / cls.freedom
     fitted, flat, faint = np.zeros((3, _SITES), dtype=bool)
-    rows, size = np.arange(_SITES), cls.freedom + 2
+    rows = np.arange(_SITES)
     while len(rows):
-        spots = (np.arange(size) + study.rng.uniform(0.2, 0.8, (len(rows), size))) / size
-        x = law.at(np.minimum(start[rows, None] + width[rows, None] * spots, 1))
-        roomy = np.isfinite(law.between(x[:, 0], x[:, -1])) & (np.diff(x) > 0).all(axis=1)
+        points, roomy = _windows(study, start[rows], width[rows])
         if not (rows := rows[roomy]).size:
             break
-        points = study.ask(x[roomy])
         fits = cls.fit_batch(*points).consistent
         fitted[rows], flat[rows] = fits, np.ptp(points.y, axis=1) == 0
         # A smooth curve misses by a known factor at the last width that fails; a break, by far more.
@@ -57,11 +54,24 @@ def close_up(study: Study, sketch: Sketch) -> Grain:
         width[rows] /= _SHRINK
     typical = float(np.median(width[fitted])) if fitted.any() else EPS
     pieces = max(len(sketch.runs), float(masses.sum()) / (_SHRINK * typical))
-    if fitted.sum() <= _SITES // 2:
+    # Scattered glitches let a window fit by luck at any width, and spoil even the tiniest as often.
+    sites = np.quantile(u[gaps], study.rng.random(min(64, len(sketch.sample) // 50)), method="linear")
+    tiny = _windows(study, sites, np.full(len(sites), typical / 10**5))[0]
+    glitches = len(tiny) > 0 and (~cls.fit_batch(*tiny).consistent).sum() > 1
+    if glitches or fitted.sum() <= _SITES // 2:
         return Grain("noise", max(pieces, float(masses.sum()) / max(float(np.median(width)), EPS)))
     if (faint & fitted).sum() > _SITES // 2 and not study.tolerance.given:
         return Grain("smooth", pieces)
     return Grain("steps" if (flat & fitted).sum() > _SITES // 2 else "pieces", pieces)
+
+
+def _windows(study: Study, start: Floats, width: Floats) -> tuple[Sample, Bools]:
+    """A few points more than always fit, in each window of quantiles that has room for them."""
+    law, size = study.law, study.cls.freedom + 2
+    spots = (np.arange(size) + study.rng.uniform(0.2, 0.8, (len(start), size))) / size
+    x = law.at(np.minimum(start[:, None] + width[:, None] * spots, 1))
+    roomy = np.isfinite(law.between(x[:, 0], x[:, -1])) & (np.diff(x) > 0).all(axis=1)
+    return study.ask(x[roomy]), roomy
 
 
 def mostly_faint(cls: CheckedClass, sketch: Sketch) -> bool:

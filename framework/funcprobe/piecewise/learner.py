@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from funcprobe.arrays import Floats
-from funcprobe.piecewise.assemble import Assembly, assemble
+from funcprobe.piecewise.assemble import Assembly, assemble, assemble_with_room
+from funcprobe.piecewise.diagnosis import mostly_faint
 from funcprobe.piecewise.refine import refinements
 from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.sketch import Sketch, sketch_of
 from funcprobe.piecewise.study import Study
-from funcprobe.piecewise.tighten import tighten
+from funcprobe.piecewise.tighten import tighten, worth_tightening
 from funcprobe.piecewise.tolerance import PILOT_POINTS
 from funcprobe.stats.betting import attempt_level
 from funcprobe.stats.binomial import clean_run
@@ -33,30 +34,46 @@ class Learner:
         if study.whole_table:
             yield sketch_of(study.cls, study.read_table())
             return
-        sample, attempt, scouts = self._first_points(), 0, PILOT_POINTS
+        sample, attempt, scouts, tightened = self._first_points(), 0, PILOT_POINTS, 0
         while True:
             window = np.zeros(len(sample), dtype=np.int64)
             for sketch in refinements(study, sample, window, lambda s: self._blur / len(s.runs)):
                 yield sketch
-            fit = assemble(study, sketch)
+            smooth = study.tolerance.given and mostly_faint(study.cls, sketch)
+            fit = (assemble_with_room if smooth else assemble)(study, sketch)
             needed = clean_run(study.eps, attempt_level(self._alpha, attempt))
+            if not smooth and len(sketch.runs) > tightened and worth_tightening(study, sketch, fit, needed):
+                sample, tightened = tighten(study, sketch.sample, fit), len(sketch.runs)
+                continue
             # A few scouts go first: most early fits fail on them, which spends none of alpha.
             seen = Sample.join(*study.pilot, study.draw(min(scouts, needed // 8 + 1)))
             if not fit.misses(study, seen).any():
                 attempt += 1
-                fresh = study.draw(needed)
+                fresh = self._until_a_miss(fit, needed)
                 if not fit.misses(study, fresh).any():
                     self.fit, self.passed = fit, fresh
                     return
                 seen = Sample.join(seen, fresh)
-            scouts, self._blur = 2 * scouts, self._blur / 2
-            sample = tighten(study, Sample.join(sketch.sample, seen).sorted(), fit, seen)
+            sample = Sample.join(sketch.sample, seen)
+            if smooth or scouts > 8 * needed:  # misses that keep coming call for a denser sample
+                more = len(sample) if smooth else min(len(sample), scouts // 8)
+                sample = Sample.join(sample, study.ask(study.law.at(_strata(study, more))))
+            scouts, self._blur = max(2 * scouts, len(seen)), self._blur / 2
+
+    def _until_a_miss(self, fit: Assembly, needed: int) -> Sample:
+        """So many fresh points, or fewer if the fit misses one; in batches, each as large as all before."""
+        batches, drawn = [], 0
+        while drawn < needed:
+            size = min(needed - drawn, max(drawn, needed // 16, 64))
+            batches.append(self.study.draw(size))
+            drawn = needed if fit.misses(self.study, batches[-1]).any() else drawn + size
+        return Sample.join(*batches)
 
     def _first_points(self) -> Sample:
         """An even spread, and geometric probes where real schedules keep their narrow pieces."""
         study, law = self.study, self.study.law
         spread = study.pilot[:1] or [study.ask(law.at(_strata(study, PILOT_POINTS)))]
-        depth = 8 if self._blur else min(40, 6 - math.log2(study.eps))
+        depth = min(40, max(7, 2 - 1.25 * math.log2(self._blur) if self._blur else 6 - math.log2(study.eps)))
         steps = np.exp2(-np.arange(6, depth + 1, 1.5) - study.rng.random())
         zero = law.below(np.zeros(1))
         around_zero = [zero - steps, zero + steps] if 0 < zero[0] < 1 else []

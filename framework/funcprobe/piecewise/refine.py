@@ -45,6 +45,8 @@ def refinements(
 def _explore(study: Study, sketch: Sketch, grain: float, active: Bools) -> Found:
     x, law = sketch.sample.x, study.law
     gaps = sketch.rough_gaps()
+    if not grain and not len(gaps):
+        gaps = sketch.lean_gaps(study.cls.freedom)
     gaps = gaps[active[gaps]]
     middles = _halving(study, x[gaps - 1], x[gaps], grain)
     # Halving a gap far narrower than others of its run would only thicken a cluster.

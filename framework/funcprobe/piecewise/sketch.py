@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from funcprobe.arrays import Bools, Floats, Ints, first_at_least
+from funcprobe.arrays import Bools, Floats, Ints, first_at_least, spread_out
 from funcprobe.classes.checked import CheckedClass
 from funcprobe.piecewise.ranges import RangeFits, fit_ranges, no_fits
 from funcprobe.piecewise.runs import Runs, screen, settle
@@ -42,6 +42,14 @@ class Sketch:
         """The breaks between two solid pieces."""
         breaks = self.breaks
         return breaks[self.solid[breaks] & self.solid[breaks - 1]]
+
+    def lean_gaps(self, freedom: int) -> Ints:
+        """The gaps around cores too small to fix a member, which is what placing a faint knot takes."""
+        starts, stops = self.runs.starts, np.append(self.earliest[1:], len(self.sample))
+        lean = self.solid & (self.runs.stops - self.earliest < 8 * freedom)
+        lean[lean] = ~_spread(self.sample.x, starts[lean], np.maximum(stops, starts + 1)[lean], freedom - 1)
+        piece, place = spread_out(np.maximum(stops - starts, 0)[lean] + 1)
+        return np.setdiff1d(starts[lean][piece] + place, self.edges)
 
     def rough_gaps(self) -> Ints:
         """Each i such that neither a solid piece nor a sure break accounts for the gap before point i."""
@@ -89,7 +97,7 @@ def _spread(x: Floats, starts: Ints, stops: Ints, steps: int) -> Bools:
     least = (x[last] - x[starts]) / 1024
     spread = last - starts >= steps
     rows = np.flatnonzero(spread)
-    evenly = x[starts[rows] + (last - starts)[rows] * np.arange(steps + 1)[:, None] // steps]
+    evenly = x[starts[rows] + (last - starts)[rows] * np.arange(steps + 1)[:, None] // max(steps, 1)]
     rows = rows[(np.diff(evenly, axis=0) < least[rows]).any(axis=0)]
     at = starts[rows]
     for _ in range(steps):

@@ -23,13 +23,15 @@ def hopeless(study: Study, sketch: Sketch) -> Snag | None:
     cls, name = study.cls, study.cls.name
     if not sketch.runs.fitted.mean() > 0.5:
         return flaw(study, sketch)
-    if len(sketch.rough_gaps()) < max(len(sketch.runs), len(sketch.sample) / 8):
+    if len(sketch.rough_gaps()) < len(sketch.sample) / 16:
         return _smooth(study, sketch)
     grain = close_up(study, sketch)
     about = f"{float(f'{grain.pieces:.1g}'):,.0f}"
     if grain.kind == "noise":
         return _with_advice(
-            study, sketch, f"f is noisy, or not piecewise {name}: even tiny windows fit no member."
+            study,
+            sketch,
+            f"f is noisy, or not piecewise {name}: tiny windows fit no member. For glitches, ask distance.",
         )
     if grain.kind == "smooth":
         return _with_advice(

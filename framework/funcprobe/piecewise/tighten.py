@@ -10,24 +10,30 @@ import numpy as np
 from funcprobe.piecewise.assemble import Assembly
 from funcprobe.piecewise.ranges import fit_ranges
 from funcprobe.piecewise.sample import Sample
+from funcprobe.piecewise.sketch import Sketch
 from funcprobe.piecewise.study import Study
 
 _ROUNDS = 16
 
 
-def tighten(study: Study, sample: Sample, fit: Assembly, fresh: Sample) -> Sample:
-    """The sorted sample, with such queries added if the fit missed fresh points by a hair."""
+def worth_tightening(study: Study, sketch: Sketch, fit: Assembly, validation: int) -> bool:
+    """Whether the values use up much of `atol`, and tightening is cheap beside a failed validation."""
+    if not study.tolerance.given or study.cls.degree == 0:
+        return False
+    x, y, tol = sketch.sample
+    cost = _ROUNDS * 2 * (study.cls.freedom + 1) * len(sketch.runs)
+    return cost < 2 * validation and bool(fit.misses(study, Sample(x, y, tol / 8)).any())
+
+
+def tighten(study: Study, sample: Sample, fit: Assembly) -> Sample:
+    """The sorted sample, with such queries added."""
     cls = study.cls
-    missed = fresh[fit.misses(study, fresh)]
-    barely = ~fit.misses(study, Sample(missed.x, missed.y, 2 * missed.tol))
-    if not study.tolerance.given or cls.degree == 0 or not barely.any():
-        return sample
     # Stay clear of the brackets, where a point may belong to a neighbour.
     lo = np.append(sample.x[0], fit.brackets[1:, 1])
     hi = np.append(fit.brackets[1:, 0], sample.x[-1])
     for _ in range(_ROUNDS):
         starts, stops = np.searchsorted(sample.x, lo), np.searchsorted(sample.x, hi, side="right")
-        wide = stops - starts > 4 * cls.freedom
+        wide = stops - starts > cls.freedom
         fits = fit_ranges(cls, sample, starts[wide], stops[wide])
         pieces, members = np.flatnonzero(wide)[fits.consistent], fits.members[fits.consistent]
         if not len(pieces):

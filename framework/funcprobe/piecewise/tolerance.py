@@ -55,13 +55,15 @@ def pilot_tolerance(
         x, y = np.concatenate([x, more]), np.concatenate([y, ask(more)])
         precision = _precision(oracle, y)
     centre, spread = _centre_and_spread(y)
-    relative = 64 * EPS if oracle.codec.exact else max(1e-11, 128 * precision)
+    relative = 64 * EPS if oracle.codec.exact else max(1e-11, 16 * precision)
     floor = relative * spread
     if not oracle.codec.exact:
         # The rounding of a few huge values says nothing of the rest.
         sites = np.flatnonzero(np.abs(y - centre) <= 1000 * spread)[-size:]
         floor += _measured_rounding(
-            *_clusters(oracle, ask, x[sites], y[sites], precision), precision, 1e-9 * spread
+            *_clusters(oracle, ask, x[sites], y[sites], precision),
+            precision,
+            max(1e-9, 256 * precision) * spread,
         )
 
     def at(x: Floats, y: Floats) -> Floats:
@@ -124,6 +126,7 @@ def _measured_rounding(x: Floats, y: Floats, precision: float, cancellation: flo
         slope = np.median(np.abs(np.diff(y) / np.diff(x)), axis=1)
         explained = cancellation + 32 * precision * np.abs(x).max(initial=0) * slope
     rounded = jitter <= explained  # elsewhere it is a break or noise
+    margin = 128 if precision <= EPS else 32  # float32 has few digits to spare
     if not rounded.any():
         return 0.0
-    return float(np.quantile(np.minimum(128 * jitter, explained)[rounded], 0.97, method="higher"))
+    return float(np.quantile(np.minimum(margin * jitter, explained)[rounded], 0.97, method="higher"))

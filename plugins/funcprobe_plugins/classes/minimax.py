@@ -86,12 +86,11 @@ def _level(x: Floats, y: Floats, tol: Floats) -> tuple[Floats, Floats, Bools]:
     The weights l = 1/∏(xi - xj) annihilate every member, so none fits if |Σ l·y| > Σ |l|·tol.
     """
     size = x.shape[1]
-    scale, products = (x[:, -1:] - x[:, :1]) / 4, np.ones(x.shape)
-    for shift in range(1, size):
-        products *= (x - np.roll(x, shift, axis=1)) / scale
-    weights = 1 / products
-    heaviest = np.abs(weights).argmax(axis=1)[:, None]
-    terms = weights * (y - np.take_along_axis(y, heaviest, axis=1))
+    scale = (x[:, -1:] - x[:, :1]) / 4
+    gaps = (x.T[:, :, None] - x) / scale
+    gaps[np.arange(size), :, np.arange(size)] = 1
+    weights = 1 / gaps.prod(axis=0)
+    terms = weights * (y - y[np.arange(len(y)), np.abs(weights).argmax(axis=1), None])
     total, room = terms.sum(axis=1), (np.abs(weights) * tol).sum(axis=1)
     rounding = 4 * size * _EPS * (np.abs(terms).sum(axis=1) + room)
     signs = np.sign(weights) * np.where(total < 0, -1, 1)[:, None]
