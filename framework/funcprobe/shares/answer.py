@@ -22,7 +22,7 @@ class Linearity(QueriedResult):
     mean: float
 
     unexplained: float
-    """`variance` - `weight`: on level 1, the squared distance from f to the functions that the share counts."""
+    """`variance` - `weight`: on level 1, the squared distance to the functions that the share counts."""
 
     distance_to_affine: float | None
     distance_to_linear: float | None

@@ -29,27 +29,31 @@ class Response:
     """
 
     def __init__(self, counts: ArrayLike, omits: ArrayLike) -> None:
-        self._counts, self._omits = np.array(counts, dtype=float), np.array(omits, dtype=float)
-        ratios = np.concatenate([rows[:, 0] / rows[:, 1] for rows in (self._counts, self._omits)])
+        self.counts, self.omits = np.array(counts, dtype=float), np.array(omits, dtype=float)
+        ratios = np.concatenate([rows[:, 0] / rows[:, 1] for rows in (self.counts, self.omits)])
         self.span = min(float(ratios.min()), 0.0), float(ratios.max())
+
+    def __or__(self, other: "Response") -> "Response":
+        """The response that allows for either."""
+        return Response(np.vstack([self.counts, other.counts]), np.vstack([self.omits, other.omits]))
 
     def shares(self, *ratios: float) -> tuple[float, float]:
         """The least and the greatest share of a function for which E P / E T is among these."""
         theta = np.clip(ratios, *self.span)[:, None, None]
-        counted = self._counts[:, :1] - theta * self._counts[:, 1:]
-        omitted = self._omits[:, 0] - theta * self._omits[:, 1]
+        counted = self.counts[:, :1] - theta * self.counts[:, 1:]
+        omitted = self.omits[:, 0] - theta * self.omits[:, 1]
         shares = omitted / (omitted - counted)  # solves share * counted + (1 - share) * omitted = 0
         return float(shares.min()), float(shares.max())
 
     def mixture(self, share: float) -> Floats:
-        """The typical (E P, E T) of a function of variance 1 with this share."""
-        counted, omitted = ((rows.min(0) + rows.max(0)) / 2 for rows in (self._counts, self._omits))
+        """The least and the greatest (E P, E T), as two rows, for a variance of 1 and this share."""
+        counted, omitted = (np.stack([rows.min(0), rows.max(0)]) for rows in (self.counts, self.omits))
         mixture: Floats = share * counted + (1 - share) * omitted
         return mixture
 
     def bias(self, share: float) -> float:
         """The half-width that no number of blocks would remove."""
-        part, whole = self.mixture(share)
+        part, whole = self.mixture(share).mean(axis=0)
         low, high = self.shares(part / whole)
         return (high - low) / 2
 
@@ -103,6 +107,14 @@ def in_blocks(problem: Problem, probe: Probe, designs: Sequence[Design], runs: i
             tally, alpha, piloting = _Tally(better), alpha if piloting else 0.1 * alpha, False
         elif piloting:
             yield rough
+        elif not runs and rough.variance and _is_stuck(design, rough, problem.eps):
+            return
+
+
+def _is_stuck(design: Design, seen: Estimate, eps: float) -> bool:
+    """Whether the interval is nearly all bias, and that is too wide."""
+    bias = design.response.bias(seen.share)
+    return bias > eps and seen.high - seen.low < 2.5 * bias
 
 
 class _Tally:
@@ -131,7 +143,8 @@ class _Tally:
         else:
             ends = betting_interval(parts, wholes, design.gain, design.spill, response.span, betting_alpha)
         share = float(np.clip(np.mean(response.shares(parts.sum() / wholes.sum())), 0, 1))
-        variance = float(wholes.mean() / response.mixture(share)[1])
+        most, least = wholes.mean() / response.mixture(share)[:, 1]
+        variance = float(np.clip(wholes.mean() + means.var(ddof=len(means) > 1), least, most))
         draws = design.draws and design.draws * self.runs
         return Estimate(share, *response.shares(*ends), mean, variance, draws=draws)
 
@@ -141,7 +154,7 @@ def _cheapest(problem: Problem, designs: Sequence[Design], seen: Estimate, room:
     current, eps = designs[0], problem.eps
     if len(designs) == 1 or current.response.bias(max(seen.low, 0)) <= eps / 8:
         return current
-    share = max(seen.low, (3 * seen.share - 1) / 2, 0)  # a cautious guess
+    share = seen.share
 
     def forecast(design: Design) -> tuple[float, float]:
         slack = eps - design.response.bias(share)

@@ -8,7 +8,6 @@ import numpy as np
 
 from funcprobe.arrays import Floats, Ints, Values
 from funcprobe.errors import InputError
-from funcprobe.oracles.calls import missing
 from funcprobe.shares.inputs import Inputs
 
 _MOST_LEVELS = 12  # a table's column of numbers with more distinct values is taken for continuous
@@ -72,9 +71,6 @@ def features_of_law(inputs: Inputs, additive: bool) -> Features:
 
 def features_of_table(x: Values, additive: bool) -> Features:
     rows, n = x.shape
-    if (bad := missing(x)).any():
-        row, column = np.argwhere(bad)[0]
-        raise InputError(f"row {row} has no value in column {column}: {x[row, column]}")
     numeric = np.full(n, x.dtype.kind in "fiub")
     if x.dtype.kind == "O":
         numeric[:] = [all(issubclass(kind, Real | np.bool_) for kind in set(map(type, c))) for c in x.T]

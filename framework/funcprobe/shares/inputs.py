@@ -45,7 +45,7 @@ class Inputs:
         """Points of a cube, from rows of 0 and 1. Input i copies column `sources[i]`, by default i."""
         if len(self.groups) == 1:
             rows = self._ends[:, 0].take(bits, mode="clip")
-            return rows if sources is None else rows.take(sources, axis=1, mode="clip")
+            return np.asarray(rows if sources is None else rows.take(sources, axis=1, mode="clip"))
         return np.where(bits if sources is None else bits.take(sources, axis=1), self._ends[1], self._ends[0])
 
     def spread(self, attribute: str) -> Floats:
@@ -88,9 +88,9 @@ def _dtype(marginals: list[Marginal], wanted: Any) -> np.dtype[Any]:
     """The type of the points: the values' own, or one that was asked for and can hold them."""
     if wanted is None:
         mixed = len({law.numeric for law in marginals}) > 1
-        return np.dtype(object) if mixed else np.result_type(*{law.dtype for law in marginals})
+        return np.dtype(object if mixed else np.result_type(*{law.dtype for law in marginals}))
     try:
-        dtype = np.dtype(wanted)
+        dtype: np.dtype[Any] = np.dtype(wanted)
     except TypeError as error:
         raise InputError(f"dtype must be a NumPy type, not {wanted!r}") from error
     for law in marginals:

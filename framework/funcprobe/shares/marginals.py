@@ -62,7 +62,7 @@ class Listed(Marginal):
 
     def at(self, u: Floats) -> Values:
         if len(self._edges) == 1:
-            return self.values.take((u >= self._edges[0]).view(np.uint8))
+            return np.asarray(self.values.take((u >= self._edges[0]).view(np.uint8), mode="clip"))
         return self.values.take(np.searchsorted(self._edges, u, side="right"))
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, int]) -> Values:
@@ -78,7 +78,7 @@ class Distributed(Marginal):
 
     def __init__(self, frozen: Any) -> None:
         self._frozen = frozen
-        self._name = getattr(getattr(frozen, "dist", None), "name", type(frozen).__name__.lower())
+        self._name = getattr(getattr(frozen, "dist", frozen), "name", type(frozen).__name__.lower())
         self._quantile = getattr(frozen, "ppf", None) or frozen.icdf
         self.dtype = np.dtype(np.float64)
         self.gaussian = self._name in ("norm", "normal", "standardnormal")
@@ -97,7 +97,7 @@ class Distributed(Marginal):
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, int]) -> Values:
         if hasattr(self._frozen, "rvs"):
-            return np.asarray(self._frozen.rvs(shape, random_state=rng), dtype=float)
+            return np.asarray(self._frozen.rvs(size=shape, random_state=rng), dtype=float)
         return super().draw(rng, shape)
 
 

@@ -58,7 +58,7 @@ class Probe:
                         f"f is {value!r} at {show(point)}, which is no number and has no variance: "
                         "for a classifier, take the probability of one class"
                     )
-        y = values.astype(float)
+        y: Floats = values.astype(float)
         if self._bound is not None and abs(y[worst := np.abs(y).argmax()]) > self._bound:
             raise InputError(f"f is {y[worst]} at {show(points[worst])}, beyond bound={self._bound:g}")
         if not self._anchored:

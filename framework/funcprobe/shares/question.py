@@ -74,8 +74,7 @@ def linearity(
         last, trace = Estimate(math.nan, 0, 1, math.nan, math.nan), []
         for last in _settled(estimator.estimates(problem, probe), problem, probe):
             trace.append((meter.asked or len(probe.given), last.low, last.high))
-            enough = floor if last.variance else _PATIENCE * max(floor, _FLOOR / eps)
-            if not cost.fixed and meter.asked >= enough and (_narrow(last, eps) or not last.variance):
+            if not cost.fixed and _is_done(last, meter.asked, floor, eps):
                 break
         return Linearity(
             **_findings(problem, probe, last, meter),
@@ -106,6 +105,13 @@ def _settled(estimates: Iterator[Estimate], problem: Problem, probe: Probe) -> I
         return
 
 
+def _is_done(estimate: Estimate, asked: int, floor: int, eps: float) -> bool:
+    if not estimate.variance:
+        return asked >= _PATIENCE * max(floor, _FLOOR / eps)
+    # Where points share their inputs' values, enough distinct values must have been tried as well.
+    return min(asked, 3 * (estimate.draws or asked)) >= floor and _narrow(estimate, eps)
+
+
 def _narrow(estimate: Estimate, eps: float) -> bool:
     return max(estimate.share - estimate.low, estimate.high - estimate.share) <= eps * (1 + 1e-9)
 
@@ -124,7 +130,8 @@ def _findings(problem: Problem, probe: Probe, last: Estimate, meter: Meter) -> d
     mean, variance = probe.origin + probe.unit * last.mean, last.variance * probe.unit * probe.unit
     weight = last.share * variance if last.variance else 0.0
     interval = "exact" if last.exact else "finite-sample" if problem.bounded else "asymptotic"
-    rarest = min(3 / max(last.draws or rows or meter.asked, 1), 1) if interval == "asymptotic" else None
+    draws = last.draws or rows or meter.asked
+    rarest = min(3 / draws, 1) if interval == "asymptotic" and draws else None
     learned = last.coefficients is not None and last.intercept is not None
     return {
         "share": last.share,
@@ -160,7 +167,7 @@ def _shortfall(problem: Problem, last: Estimate) -> str:
         return ""
     if problem.table is not None:
         return f"The table has too few rows for ±{problem.eps:g}."
-    return f"The queries ran out before the interval reached ±{problem.eps:g}: raise budget or eps."
+    return f"The run ended before the interval reached ±{problem.eps:g}: raise budget or eps."
 
 
 def _guarantee(problem: Problem, last: Estimate, rarest: float | None) -> str:

@@ -39,13 +39,16 @@ def betting_interval(
     ratio lies in `span`. The evidence against a ratio is monotone in it, so halving finds each end."""
     least, most = span
 
+    def wins(payoffs: Floats, worst_loss: float) -> bool:
+        return worst_loss > 0 and bool(refutes(np.maximum(1 + payoffs / worst_loss, 0), alpha / 2))
+
     def exceeds(ratio: float) -> bool:
         room = spill + (most if spill else ratio)
-        return room > 0 and refutes(np.maximum(1 + (parts - ratio * wholes) / room, 0), alpha / 2)
+        return wins(parts - ratio * wholes, room)
 
     def falls_short(ratio: float) -> bool:
         room = spill + gain - (least if spill else ratio)
-        return room > 0 and refutes(np.maximum(1 - (parts - ratio * wholes) / room, 0), alpha / 2)
+        return wins(ratio * wholes - parts, room)
 
     return _last(exceeds, least, most), _last(falls_short, most, least)
 

@@ -1,4 +1,4 @@
-"""Functions of many variables whose shares are known, among them the hard instances of Bogdanov and Taschin."""
+"""Functions of many variables whose shares are known, with the hard instances of Bogdanov and Taschin."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -50,7 +50,7 @@ def tribes(n: int, width: int = 4, count: int = 5) -> KnownShare:
     slope, variance = 2 * 0.5**width * fails ** (count - 1), 4 * fails**count * (1 - fails**count)
 
     def f(x: Floats) -> Floats:
-        return 2.0 * (x[:, : width * count].reshape(-1, count, width) > 0).all(axis=2).any(axis=1) - 1
+        return np.asarray(x[:, : width * count].reshape(-1, count, width).min(axis=2).max(axis=1), float)
 
     return KnownShare(f, n, width * count * slope**2 / variance, variance)
 
@@ -61,9 +61,7 @@ def monomials(n: int, weights: Mapping[tuple[int, ...], float], level: int = 1) 
     share = sum(weight for inputs, weight in weights.items() if len(inputs) == level) / variance
 
     def f(x: Floats) -> Floats:
-        return np.sum(
-            [math.sqrt(w) * x[:, list(inputs)].prod(axis=1) for inputs, w in weights.items()], axis=0
-        )
+        return np.asarray(sum(math.sqrt(w) * x[:, list(own)].prod(axis=1) for own, w in weights.items()))
 
     return KnownShare(f, n, share, variance, {"level": level})
 
@@ -88,7 +86,7 @@ def ishigami(n: int) -> KnownShare:
     additive, mixed = 49 / 8 + (1 + math.pi**4 / 50) ** 2 / 2, 0.08 * math.pi**8 / 225
 
     def f(x: Floats) -> Floats:
-        return np.sin(x[:, 0]) * (1 + 0.1 * x[:, -1] ** 4) + 7 * np.sin(x[:, n // 2]) ** 2
+        return np.asarray(np.sin(x[:, 0]) * (1 + 0.1 * x[:, -1] ** 4) + 7 * np.sin(x[:, n // 2]) ** 2)
 
     law = uniform(-math.pi, 2 * math.pi)
     return KnownShare(f, n, additive / (additive + mixed), additive + mixed, {"inputs": law})
@@ -104,7 +102,7 @@ def noisy_dictator(n: int, bias: float = 0.7, seed: int = 0) -> KnownShare:
 
 
 def hidden_direction(n: int, signal: float = 0.1, seed: int = 0) -> KnownShare:
-    """Theorem 5.2: the sign of a random linear function, of variance `signal`, plus noise fixed at each point.
+    """Theorem 5.2: the sign of a random linear function, of variance `signal`, plus fixed noise.
 
     It looks random in fewer than about sqrt(n) / signal samples. The share is right to about 1 / n.
     """

@@ -1,7 +1,7 @@
 """Crossed blocks: the additive share under any product law, at a cost free of n."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import numpy as np
@@ -20,10 +20,11 @@ from funcprobe import (
     in_blocks,
 )
 from funcprobe_plugins.estimators.primes import primes
-from funcprobe_plugins.estimators.screening import MOST_FOUND, influential
+from funcprobe_plugins.estimators.screening import influential
 
-_FACTORS = 8  # interactions of more inputs share one bound
-_MOST_STORED = 2**26  # values of the inputs in one block
+_FEW, _STRONG = 8, 20  # inputs: that are studied alone, and that never share a direction
+_FACTORS = 8  # with more, a component lies between these and the limit
+_MOST_STORED = 8 * 10**7  # values of the inputs in one block
 _ROUND = 250  # queries, over which the values of a few inputs are stratified
 
 
@@ -46,21 +47,20 @@ class Crossed(Estimator):
     def cost(self, problem: Problem) -> Cost:
         if problem.bounded:
             bets = 2 * math.log(4 / problem.alpha) / problem.eps
-            return Cost(
-                bets * (_ROUND if problem.n <= MOST_FOUND else 1 / problem.eps**2) + 20 / problem.eps**2
-            )
-        return Cost((1 if problem.n <= MOST_FOUND else 3) * (problem.quantile() / problem.eps) ** 2)
+            return Cost(bets * (_ROUND if problem.n <= _FEW else 1 / problem.eps**2) + 20 / problem.eps**2)
+        return Cost((1 if problem.n <= _FEW else 4) * (problem.quantile() / problem.eps) ** 2)
 
     @hookimpl
     def estimate(self, problem: Problem, probe: Probe) -> Iterator[Estimate]:
-        if problem.n <= MOST_FOUND:
+        if problem.n <= _FEW:
             yield from _among_few(problem, probe, np.arange(problem.n))
             return
         # That the other inputs matter little is shown only asymptotically.
-        if not problem.bounded and (few := influential(problem, probe)) is not None:
+        if not problem.bounded and len(few := influential(problem, probe, _FEW, only=True)):
             yield from _among_few(problem, probe, few)
-        sides = primes(7, max(7, 4 / problem.eps), 1.15)
-        yield from in_blocks(problem, probe, [_design(problem, probe, q) for q in sides])
+        sides = primes(7, max(7, min(5 / problem.eps, _MOST_STORED / problem.n)), 1.15)
+        strong = cache(partial(influential, problem, probe, _STRONG, only=False))  # sought when first needed
+        yield from in_blocks(problem, probe, [_design(problem, probe, q, strong) for q in sides])
 
 
 def interaction(y: Floats, directions: int) -> Floats:
@@ -77,13 +77,11 @@ def interaction(y: Floats, directions: int) -> Floats:
     return mean_square
 
 
-@cache
-def response(q: int, directions: int, own: bool) -> Response:
-    """For stratified values. With `own`, no two inputs share a direction.
+def expectations(q: int, directions: int, own: bool, a: Ints, b: Ints) -> Floats:
+    """Rows (E P, E T) for stratified values. With `own`, no two inputs share a direction.
 
     A component has a factors that depend only on an input's stratum, and b that average to 0 in each.
     """
-    a, b = (count.ravel()[1:] for count in np.indices((_FACTORS + 1, _FACTORS + 1)))
     s, apart = directions, -1 / (q - 1)
     off_lines = apart**a * 0.0**b
     if own:
@@ -93,26 +91,46 @@ def response(q: int, directions: int, own: bool) -> Response:
         on_lines = s * ((1 + (s - 1) * apart) / s) ** a / s**b
     part = 1 - on_lines + (s - 1) * off_lines
     whole = 1 - (1 + (q - 1) * (on_lines + (q + 1 - s) * off_lines)) / q**2
-    rows = np.column_stack([part, whole])
+    return np.column_stack([part, whole])
+
+
+@cache
+def response(q: int, directions: int, own: bool) -> Response:
+    a, b = (count.ravel()[1:] for count in np.indices((_FACTORS + 1, _FACTORS + 1)))
+    rows = expectations(q, directions, own, a, b)
     return Response(rows[a + b == 1] * [0, 1], np.vstack([rows[a + b > 1], [1, 1 - 1 / q**2]]))
 
 
-def _design(problem: Problem, probe: Probe, q: int) -> Design:
+def _cautious(q: int, directions: int) -> Response:
+    """Two inputs seldom share a direction, and strong ones never. The answer must be right either way."""
+    return response(q, directions, False) | response(q, directions, True)
+
+
+def _design(problem: Problem, probe: Probe, q: int, strong: Callable[[], Ints]) -> Design:
     directions = min(problem.n, q + 1 - max(2, q // 6))
     own = directions == problem.n
+
+    def run() -> tuple[Floats, Floats]:
+        direction = (
+            probe.rng.permutation(problem.n) if own else probe.rng.integers(directions, size=problem.n)
+        )
+        if not (own or problem.bounded) and directions >= _STRONG:
+            direction[strong()] = probe.rng.permutation(directions)[: len(strong())]
+        y = _ask_grid(problem, probe, q, direction)
+        return y, interaction(y.reshape(q, q), directions)
+
     return Design(
         q * q,
-        response(q, directions, own),
-        partial(_block, problem, probe, q, directions, own),
+        response(q, directions, own) if own or problem.bounded else _cautious(q, directions),
+        run,
         gain=q * q / ((q - 1) * (q + 1 - directions)),
-        noise=2,
+        noise=4,
         draws=q,
     )
 
 
-def _block(problem: Problem, probe: Probe, q: int, directions: int, own: bool) -> tuple[Floats, Floats]:
+def _ask_grid(problem: Problem, probe: Probe, q: int, direction: Ints) -> Floats:
     n, rng = problem.n, probe.rng
-    direction = rng.permutation(n) if own else rng.integers(directions, size=n)
     values = np.empty((n, q), problem.law.dtype)
     for some in np.array_split(np.arange(n), 1 + n * q // 2**21):
         values[some] = problem.law.at(_latin(rng, q, len(some)), None if len(some) == n else some).T
@@ -120,12 +138,11 @@ def _block(problem: Problem, probe: Probe, q: int, directions: int, own: bool) -
 
     def points(rows: slice) -> Floats:
         a, b = np.divmod(np.arange(rows.start, rows.stop)[:, None], q)
-        places = ((b + np.arange(directions) * a) % q).take(direction, axis=1)
+        places = ((b + np.arange(q) * a) % q).take(direction, axis=1)
         places += starts
-        return values.take(places, mode="clip")
+        return np.asarray(values.take(places, mode="clip"))
 
-    y = probe.ask_rows(q * q, points)
-    return y, interaction(y.reshape(q, q), directions)
+    return probe.ask_rows(q * q, points)
 
 
 def _latin(rng: np.random.Generator, strata: int, count: int) -> Floats:
@@ -146,6 +163,7 @@ def _among_few(problem: Problem, probe: Probe, few: Ints) -> Iterator[Estimate]:
     a, b = np.divmod(np.arange(q * q)[:, None], q)
     lines = (b + np.arange(len(few)) * a) % q
     changes: list[float] = []
+    checks = 10 * others  # points of a round that are asked again, the two extremes among them
 
     def ask(chosen: Floats) -> Floats:
         def points(rows: slice) -> Floats:
@@ -167,7 +185,6 @@ def _among_few(problem: Problem, probe: Probe, few: Ints) -> Iterator[Estimate]:
         aligned = grids - grids.mean(axis=(1, 2), keepdims=True) + y.mean()  # T is then the blocks' mean T
         return aligned.ravel() if np.ptp(y) else y, interaction(grids, len(few)).mean()
 
-    checks = 10 * others
     exact = Response([[0, 1 - 1 / q]], [[1, 1 - 1 / q**2]])
     gain = q * q / ((q - 1) * (q + 1 - len(few)))
     design = Design(blocks * q * q + checks, exact, run, gain=gain, draws=blocks * q)
@@ -175,6 +192,6 @@ def _among_few(problem: Problem, probe: Probe, few: Ints) -> Iterator[Estimate]:
         hidden = 0.0
         if others and estimate.variance:
             hidden = (np.mean(changes) + 2 * np.std(changes) / math.sqrt(len(changes))) / estimate.variance
+        yield estimate._replace(share=estimate.share + hidden / 2, high=estimate.high + hidden)
         if hidden > problem.eps / 2:
             return
-        yield estimate._replace(share=estimate.share + hidden / 2, high=estimate.high + hidden)

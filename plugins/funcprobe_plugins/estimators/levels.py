@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from funcprobe import Cost, Design, Estimate, Estimator, Floats, Probe, Problem, Response, hookimpl, in_blocks
 
-_WIDTH = 64  # bits in a folded point, which is one machine word
+_WORD = 64  # bits; up to so many inputs need no folding
 _LEVELS = 400  # those above share one bound
-_ROWS = {2: 2048, 3: 8192}
+_ROWS, _WIDTHS = {2: 2048, 3: 8192}, {2: 64, 3: 40}  # of a block, by level
 
 
 class Levels(Estimator):
-    """Folds the inputs onto 64 bits, asks f at random points, and weighs each pair by its correlation."""
+    """Folds the inputs onto a few dozen bits, asks f at random, and weighs each pair by its correlation."""
 
     name = "levels"
 
@@ -48,7 +49,7 @@ class Levels(Estimator):
         return in_blocks(problem, probe, [Design(rows, response, run)])
 
 
-def _pair_mean(words: Floats, y: Floats, kernel: Floats) -> float:
+def _pair_mean(words: NDArray[np.uint64], y: Floats, kernel: Floats) -> float:
     """The mean of kernel(s, t) (y_s - y_u) (y_t - y_v) over distinct s, t, u and v, for centred y."""
     m, powers = len(y), np.column_stack([np.ones(len(y)), y, y * y])
     sums = np.zeros((3, 3))
@@ -64,7 +65,7 @@ def _pair_mean(words: Floats, y: Floats, kernel: Floats) -> float:
 def _kernel(problem: Problem, rows: int) -> tuple[Floats, Response, float]:
     """The weight of a pair by its Hamming distance, the response, and the variance times the queries."""
     level, whole = problem.level, 1 - 1 / rows
-    if problem.n <= _WIDTH:  # no folding, and the Krawtchouk polynomial has no bias
+    if problem.n <= _WORD:  # no folding, and the Krawtchouk polynomial has no bias
         n = problem.n
         kernel = np.array(
             [
@@ -85,8 +86,9 @@ def folded_kernel(level: int, bias: float) -> tuple[Floats, tuple[float, float],
 
     Returns it with the range of E w rho^j over the other levels, and E w^2.
     """
-    rho = 1 - 2 * np.arange(_WIDTH + 1) / _WIDTH
-    roots = np.sqrt([math.comb(_WIDTH, d) / 2**_WIDTH for d in range(_WIDTH + 1)])
+    width = _WIDTHS[level]
+    rho = 1 - 2 * np.arange(width + 1) / width
+    roots = np.sqrt([math.comb(width, d) / 2**width for d in range(width + 1)])
     moments = rho ** np.arange(_LEVELS + 1)[:, None] * roots  # of w * roots, whose squared norm is E w^2
     fixed, above = moments[: level + 1], moments[level + 1 :]
     least = np.linalg.lstsq(fixed, np.eye(level + 1)[level])[0]

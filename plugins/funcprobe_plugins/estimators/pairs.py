@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from funcprobe import Cost, Estimate, Estimator, Floats, Probe, Problem, degrees_of_freedom, hookimpl
+from funcprobe import Cost, Estimate, Estimator, Floats, Probe, Problem, hookimpl
 from funcprobe_plugins.estimators.independence import require_fair_bits, require_independent
-from funcprobe_plugins.estimators.sample import Sample
+from funcprobe_plugins.estimators.sample import Sample, degrees_of_rows
 
 _FEWEST_ROWS = 16
 
@@ -51,14 +52,14 @@ class Pairs(Estimator):
                 require_fair_bits(problem)
             require_independent(problem, probe, sample)
         sums = _Sums(problem)
-        for _ in sample.sizes(fixed or max(rows_needed(problem, 0.2), _FEWEST_ROWS), growth=1.25):
+
+        def estimate() -> Estimate:
             sums.update(sample)
-            estimate = (
-                _bounded(problem, sample, sums) if problem.bounded else _asymptotic(problem, sample, sums)
-            )
-            yield self.finish(problem, estimate, sums.covariances(sample))
-            if fixed:
-                return
+            found = (_bounded if problem.bounded else _asymptotic)(problem, sample, sums)
+            return self.finish(problem, found, sums.covariances(sample))
+
+        estimates = sample.estimates(fixed or max(rows_needed(problem, 0.4), _FEWEST_ROWS), estimate)
+        return islice(estimates, 1 if fixed else None)
 
     def fixed_rows(self, problem: Problem) -> int | None:
         """The rows to draw, if they do not depend on f. The finite-sample interval allows one look."""
@@ -108,7 +109,7 @@ def _asymptotic(problem: Problem, sample: Sample, sums: _Sums) -> Estimate:
     share = float(pairs.mean()) / variance - (problem.table is not None) * width / (m * (m - 1))
     influences = (2 * pairs - min(max(share, 0), 1) * wholes) / variance
     influences -= influences.mean()
-    degrees = degrees_of_freedom(influences, wholes)
+    degrees = degrees_of_rows(influences, wholes)
     # The influences hold the noise of the pairs twice. That noise alone is a floor.
     noise = 2 * width / (m * (m - 1))
     error = math.sqrt(max(influences.var() / m - noise, noise))
@@ -123,7 +124,7 @@ def _bounded(problem: Problem, sample: Sample, sums: _Sums) -> Estimate:
         return Estimate(math.nan, 0, 1, float(y.mean()), 0)
     total = sums.weighted
     if problem.table is not None:  # undo the centring of the columns, to have them as ±1
-        total = sum(y[rows] @ np.sign(features(points)) for rows, points in sample.chunks()) + 0 * total
+        total = np.sum([y[rows] @ np.sign(features(points)) for rows, points in sample.chunks()], axis=0)
     weight, variance = float(total @ total - n * (y @ y)) / (m * (m - 1)), float(y.var(ddof=1))
     weight_error = math.sqrt((4 / m + 2 * n / (m * (m - 1))) / (0.9 * problem.alpha))
     variance_error = 2 * math.sqrt(math.log(20 / problem.alpha) / (2 * (m // 2)))

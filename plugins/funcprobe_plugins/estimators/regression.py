@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from funcprobe import Cost, Estimate, Estimator, Floats, Probe, Problem, degrees_of_freedom, hookimpl
-from funcprobe_plugins.estimators.sample import Sample
+from funcprobe import Cost, Estimate, Estimator, Floats, Probe, Problem, hookimpl
+from funcprobe_plugins.estimators.sample import Sample, degrees_of_rows
 from funcprobe_plugins.estimators.splines import FEWEST_FEATURES, Splines
 
 MOST_FEATURES = 5000
@@ -39,7 +39,6 @@ class Regression(Estimator):
     @hookimpl
     def cost(self, problem: Problem) -> Cost:
         width, unit = problem.features.width, (problem.quantile() / problem.eps) ** 2
-        # Solves unit * (0.5 / m + 0.5 * width / (m * (m - width))) = 1.
         return Cost(width + unit / 2)
 
     @hookimpl
@@ -49,8 +48,8 @@ class Regression(Estimator):
             yield _with_splines(problem, probe, sample)
             return
         fit = _Fit(features, features.width)
-        for _ in sample.sizes(1.1 * features.width + 10 / problem.eps + _SPARE):
-            yield _estimate(problem, sample.y, *fit.residuals(sample))
+        first = 1.1 * features.width + 10 / problem.eps + _SPARE
+        yield from sample.estimates(first, lambda: _estimate(problem, sample.y, *fit.residuals(sample)))
 
 
 class _Fit:
@@ -84,7 +83,7 @@ def _estimate(problem: Problem, y: Floats, residuals: Floats, rank: int) -> Esti
     variance = float(wholes.mean())
     rest = float(parts.mean()) / variance
     influences = (parts - rest * wholes) / variance
-    degrees = min(degrees_of_freedom(influences, wholes), m - rank)
+    degrees = min(degrees_of_rows(influences, wholes), m - rank)
     error = math.sqrt((influences.var() + 2 * rank * min(rest, 1) ** 2 / (m - rank)) / m)
     half = problem.quantile(degrees) * error if degrees >= 1 else 1.0
     skew = 1 + min(half / rest, 2) / 2 if rest else 1  # a mean of squares errs further up than down

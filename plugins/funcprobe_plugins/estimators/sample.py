@@ -1,11 +1,11 @@
 """Independent rows, given or drawn, that can be read again without being stored."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from funcprobe import Floats, Probe, Problem
+from funcprobe import Estimate, Floats, Probe, Problem, degrees_of_freedom
 
 
 class Sample:
@@ -16,16 +16,19 @@ class Sample:
         self._problem, self._probe = problem, probe
         self._seeds: list[tuple[int, slice]] = []
 
-    def sizes(self, first: float, growth: float = 1.15) -> Iterator[int]:
-        """Stop once at a table's size, or grow from `first` rows to the budget, stopping at each step."""
+    def estimates(self, first: float, estimate: Callable[[], Estimate]) -> Iterator[Estimate]:
+        """One estimate from a table. Otherwise one from `first` rows, then from as many as eps needs."""
         if self._problem.table is not None:
-            yield len(self.y)
+            yield estimate()
+        size = first
         while self._problem.table is None and self._probe.remaining:
-            self._draw(min(math.ceil(max(first, growth * len(self.y))) - len(self.y), self._probe.remaining))
-            yield len(self.y)
+            self._draw(min(math.ceil(size) - len(self.y), self._probe.remaining))
+            yield (last := estimate())
+            excess = (last.high - last.low) / (2 * self._problem.eps)
+            size *= min(max(excess**1.5, 1.06), 2) if excess > 1 else 1.2
 
     def chunks(self, start: int = 0, width: int = 0) -> Iterator[tuple[slice, Floats]]:
-        """The points, from a row at which `sizes` stopped, in batches that leave room for `width` features."""
+        """The points, from 0 or where an estimate ended, in batches with room for `width` features."""
         if (table := self._problem.table) is not None:
             return ((rows, table[rows]) for rows in self._probe.batches(len(table), self._width(width)))
         return ((rows, self._points(seed, rows)) for seed, rows in self._seeds if rows.start >= start)
@@ -43,3 +46,9 @@ class Sample:
 
     def _points(self, seed: int, rows: slice) -> Floats:
         return self._problem.law.draw(np.random.default_rng(seed), rows.stop - rows.start)
+
+
+def degrees_of_rows(influences: Floats, wholes: Floats) -> float:
+    """Among many rows the degrees of freedom are few only under heavy tails, which a sample understates."""
+    degrees = degrees_of_freedom(influences, wholes)
+    return max(degrees / 4, min(degrees, 2))

@@ -1,0 +1,94 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import funcprobe as fp
+
+
+def measure(x, y, **options):
+    return fp.linearity(fp.Table(x, y), rng=0, **options)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def test_bits_give_one_answer_however_they_are_written(rng):
+    bits = rng.integers(2, size=(600, 800))
+    y = bits[:, 0] + (bits[:, 1] ^ bits[:, 2])
+    results = [measure(x, y) for x in (bits, 2.0 * bits - 1, bits > 0)]
+    assert [r.share for r in results] == pytest.approx([results[0].share] * 3)
+    assert (results[0].method, results[0].queries, results[0].rows) == ("pairs", 0, 600)
+    assert results[0].low <= 0.5 <= results[0].high
+
+
+@pytest.mark.parametrize("chance", [0.5, 0.1])
+@pytest.mark.parametrize("shape", [(400, 600), (400, 300), (400, 10)])
+def test_coverage_on_independent_columns(shape, chance, rng):
+    covered = 0
+    for _ in range(60):
+        x = rng.random(shape) < chance
+        y = (x[:, :10].sum(axis=1) - 10 * chance) / np.sqrt(10 * chance * (1 - chance)) + rng.normal(size=400)
+        result = measure(x, y)
+        covered += result.low <= 0.5 <= result.high
+    assert covered >= 53
+
+
+@pytest.mark.parametrize("correlation", [0.001, 0.01, 0.3])
+def test_a_wide_table_of_correlated_columns_is_refused(correlation, rng):
+    x = np.sign(rng.normal(size=(1000, 2000)) + np.sqrt(correlation * np.pi / 2) * rng.normal(size=(1000, 1)))
+    with pytest.raises(fp.InputError, match="correlated"):
+        measure(x, x.sum(axis=1))
+
+
+def test_a_wide_table_of_rare_bits_is_refused(rng):
+    x = rng.random((500, 1000)) < 0.004
+    with pytest.raises(fp.InputError, match="unbalanced"):
+        measure(x, x.sum(axis=1))
+
+
+def test_a_tall_table_may_have_correlated_repeated_and_constant_columns(rng):
+    a, b = rng.normal(size=(2, 5000))
+    x = np.column_stack([a, a + b / 10, a, np.ones(5000)]) + 1e6
+    assert measure(x, b + rng.normal(size=5000), of="linear").share == pytest.approx(0.5, abs=0.03)
+
+
+@pytest.mark.parametrize("shape", [np.square, np.sign, lambda x: np.sin(20 * x)])
+def test_any_function_of_a_continuous_column_is_additive(shape, rng):
+    x = rng.normal(size=(3000, 3))
+    assert measure(x, shape(x[:, 0])).share > 0.98
+    assert measure(x, shape(x[:, 0]) * x[:, 1] * x[:, 2]).low < 0.02
+
+
+def test_labels_beside_numbers(rng):
+    frame = pd.DataFrame({"colour": rng.choice(["red", "green", "blue"], 4000), "size": rng.random(4000)})
+    assert measure(frame, (frame.colour == "red") * frame["size"]).share == pytest.approx(7 / 9, abs=0.02)
+
+
+def test_a_truth_table_is_exact(rng):
+    x = rng.permutation(list(itertools.product([0, 1], repeat=3)))
+    result = measure(x, x.sum(axis=1) > 1)
+    assert (result.interval, result.share) == ("exact", pytest.approx(0.75))
+
+
+def test_a_bound_gives_a_finite_sample_interval_on_fair_bits(rng):
+    x = rng.integers(2, size=(20_000, 21))
+    result = measure(x, np.sign(x.sum(axis=1) - 10.5), bound=1)
+    assert result.interval == "finite-sample"
+    assert 0.5 < result.low < 0.652 < result.high < 0.8
+    with pytest.raises(fp.InputError, match="unbalanced"):
+        measure(x[:, :10] & x[:, 10:20], x[:, 0], bound=1)
+
+
+def test_bad_tables_name_their_cause(rng):
+    x, y = rng.normal(size=(50, 100)), rng.normal(size=50)
+    with pytest.raises(fp.InputError, match='of="linear"'):
+        measure(x, y)
+    with pytest.raises(fp.InputError, match="100 columns"):
+        fp.linearity(fp.Table(x, y), 7)
+    x[3, 5] = np.nan
+    with pytest.raises(fp.InputError, match="row 3"):
+        measure(x, y)
