@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 from cyclopts import App, CycloptsError, Parameter
 
 from funcprobe.cli.options import Output
-from funcprobe.cli.report import Status, reserve_stdout
+from funcprobe.cli.report import Status, reserved_stdout
 from funcprobe.errors import FuncprobeError
 from funcprobe.oracles import LabelsNeeded
 
@@ -30,14 +30,12 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, by default the process's own, and return its exit status."""
-    if arguments is None:
-        arguments = sys.argv[1:]
-        reserve_stdout()
     try:
-        status = _run(arguments)
-        sys.stdout.flush()
+        if arguments is not None:
+            return _run(arguments)
+        with reserved_stdout():
+            return _run(sys.argv[1:])
     except BrokenPipeError:
-        sys.stdout = None  # or Python would flush it again on the way out, and complain
         return Status.READER_LEFT
     except LabelsNeeded as error:
         print(error, file=sys.stderr)
@@ -51,12 +49,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception:
         traceback.print_exc()
         return Status.FAULT  # Python's own status, 1, would read as a reject
-    return status
 
 
 def _run(arguments: Sequence[str]) -> int:
     # The only short option is -h, so -x**2 is a value. A space in front tells the parser so.
-    tokens = [f" {token}" if re.match(r"-(?!-|h?$)", token) else token for token in arguments]
+    tokens = [f" {token}" if re.match(r"-(?!-|h$)", token) else token for token in arguments]
     command, bound, _ = _app().parse_args(tokens, print_error=False, exit_on_error=False, verbose=False)
     with redirect_stdout(sys.stderr):
         for options in bound.arguments.values():

@@ -90,7 +90,7 @@ class Inputs:
     distribution: str | None = None
     """x follows this scipy.stats distribution, such as "lognorm(0.5, scale=100)"."""
 
-    pool: str | None = None
+    pool: Text | None = None
     """Only the x in this table file may be asked."""
 
 

@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from enum import IntEnum
 
 from funcprobe.cli.options import Output, PlottedOutput
@@ -29,11 +31,18 @@ def report(result: Result, output: Output, status: Status | None = None) -> Stat
     return _status_of(result) if status is None else status
 
 
-def reserve_stdout() -> None:
-    """Keep the process's stdout for results: what compiled code and children print goes to stderr."""
-    reserved = os.dup(1)
-    os.dup2(2, 1)
-    sys.stdout = os.fdopen(reserved, "w", encoding=sys.stdout.encoding, errors="backslashreplace")
+@contextmanager
+def reserved_stdout() -> Iterator[None]:
+    """Keep the process's stdout for results.
+
+    What compiled code and children print goes to stderr, for good, as they may flush it at exit.
+    """
+    with open(
+        os.dup(1), "w", buffering=1, encoding=sys.stdout.encoding, errors="backslashreplace"
+    ) as results:
+        os.dup2(2, 1)
+        with redirect_stdout(results):
+            yield
 
 
 def _status_of(result: Result) -> Status:

@@ -93,7 +93,7 @@ def _function_of(text: str | None, columns: Columns, calls: Calls, many: bool) -
         return fp.read_table(_file(text), many=many, labels=calls.labels, **_reading(columns))
     if reference := _REFERENCE.fullmatch(text):
         return _imported(reference["home"], reference["name"])
-    if _FILE_NAME.fullmatch(text):
+    if _FILE_NAME.fullmatch(text) or (text != "x" and os.path.isdir(text)):
         raise InputError(f"there is no file {text}")
     from funcprobe.symbolic.parser import function_of
 
