@@ -45,6 +45,12 @@ def test_a_reject_shows_its_witness():
     assert drawn(verdict)["witness"].get_xdata().tolist() == [x for xs, _ in verdict.witness.sets for x in xs]
 
 
+def test_an_accept_shows_the_points_seen():
+    x, y = drawn(fp.check(stairs, "constant", pieces=4, **UNIT))["points seen"].get_data()
+    assert len(x) > 10
+    assert np.array_equal(y, stairs(x))
+
+
 def test_an_interval_ends_where_the_result_does():
     result = fp.linearity(lambda x: np.sign(x.sum(axis=1)), 11, rng=0)
     last = drawn(result)["interval"].lines[2][0].get_segments()[-1]

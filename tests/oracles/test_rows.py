@@ -113,7 +113,7 @@ def test_the_hour_that_clocks_repeat_is_two_hours(column):
     local = [instant.astimezone(ZoneInfo("America/New_York")) for instant in instants]
     fit = assert_step(fp.Table(column(local), STEP), "constant", np.datetime64("2024-11-03T13:00"))
     assert fit(local[36:38]).tolist() == [0, 1]
-    assert "UTC" in fit.to_dict()["x_in_formulas"]
+    assert "UTC" in str(fit)
 
 
 def test_durations_are_an_axis():

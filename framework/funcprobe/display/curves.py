@@ -87,8 +87,7 @@ def draw_fit(ax: Axes, fit: PiecewiseFunction, outliers: Values | None = None) -
 
 def draw_verdict(ax: Axes, verdict: Verdict) -> None:
     sets = () if verdict.witness is None else verdict.witness.sets
-    seen = getattr(verdict, "seen", None)
-    groups = [*sets, *([] if seen is None else [seen])]
+    groups = [*sets, *([verdict.seen] if verdict.seen is not None and len(verdict.seen[0]) else [])]
     if not groups:
         _say(ax, verdict.reason)
         return
