@@ -25,7 +25,9 @@ class Membership(Result):
         return f"{self.expression} {verb} a member of {self.function_class}{detail}."
 
 
-def membership(function_class: ClassLike, expression: Any, *, domain: Any = None) -> Membership:
+def membership(
+    function_class: ClassLike, expression: Any, *, domain: Any = None, timeout: float = TIME_LIMIT
+) -> Membership:
     """Decide exactly whether a formula or SymPy expression in x is a member, and with which parameters."""
     from funcprobe.symbolic.deadline import time_limit
     from funcprobe.symbolic.derived import domain_of
@@ -40,11 +42,12 @@ def membership(function_class: ClassLike, expression: Any, *, domain: Any = None
     function = parse(expression)
     require_only_x(function, expression)
     plugin, name, formula = subject_of(function_class)
-    interval = domain_of(plugin) if domain is None and plugin is not None else interval_of(domain)
     member, values, reason = None, None, "the plugin has neither a formula nor an answer of its own"
-    if formula is not None:
-        with time_limit(TIME_LIMIT):
-            member, values, reason = decide(parse(formula), function, interval)
+    with time_limit(timeout):
+        tree = None if formula is None else parse(formula)
+        interval = domain_of(plugin) if plugin and domain is None else interval_of(domain, tree)
+        if tree is not None:
+            member, values, reason = decide(tree, function, interval)
     if plugin is not None and "contains" in plugin.hooks.implemented:
         ends = float(interval.lo), float(interval.hi)
         if (own := plugin.hooks("contains", expr=to_sympy(expression), domain=ends)) is not None:

@@ -4,6 +4,7 @@ Our own algebra takes small steps and looks at the clock between them. SymPy can
 so it works in a child process, which starts only if it is needed and ends with the time limit.
 """
 
+import math
 import pickle
 import subprocess
 import sys
@@ -14,6 +15,9 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
+
+from funcprobe.arguments import number
+from funcprobe.errors import InputError
 
 _T = TypeVar("_T")
 _PATIENCE = 0.4  # the share of the time left that SymPy gets for one question
@@ -41,7 +45,10 @@ _limit: ContextVar[_Limit] = ContextVar("limit")
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    limit = _Limit(time.monotonic() + seconds)
+    if number("timeout", seconds) <= 0:
+        raise InputError(f"timeout must be a positive number of seconds, not {seconds!r}")
+    outer = _limit.get(None)
+    limit = _Limit(min(time.monotonic() + min(seconds, 1e6), outer.end if outer else math.inf))
     token = _limit.set(limit)
     try:
         yield
@@ -55,8 +62,8 @@ def tick() -> None:
         raise GaveUp
 
 
-def ask_sympy(question: str, *arguments: Any) -> Any:
-    """What the worker's function of that name returns, or None if it fails or takes too long."""
+def sympy_finds_zero(*arguments: Any) -> bool:
+    """The answer of the worker's `vanishes_near`, or False if it fails or takes too long."""
     tick()
     limit, pipe = _limit.get(), subprocess.PIPE
     if limit.child is None:
@@ -68,12 +75,12 @@ def ask_sympy(question: str, *arguments: Any) -> Any:
     alarm = threading.Timer(seconds, child.kill)
     alarm.start()
     try:
-        pickle.dump((question, arguments, seconds), child.stdin)
+        pickle.dump((arguments, seconds), child.stdin)
         child.stdin.flush()
-        return pickle.load(child.stdout)
+        return pickle.load(child.stdout) is True
     except (EOFError, OSError, pickle.UnpicklingError):
         limit.dismiss()
-        return None
+        return False
     finally:
         alarm.cancel()
         alarm.join()

@@ -11,10 +11,10 @@ from funcprobe.classes.checked import CheckedClass
 from funcprobe.errors import InputError
 from funcprobe.symbolic.containment import membership
 from funcprobe.symbolic.deadline import time_limit
-from funcprobe.symbolic.domains import interval_of, natural_domain, no_member
+from funcprobe.symbolic.domains import interval_of, no_member
 from funcprobe.symbolic.fitting.curves import Curves
 from funcprobe.symbolic.fitting.formula_class import FormulaClass
-from funcprobe.symbolic.intervals import LINE, Interval
+from funcprobe.symbolic.intervals import Interval
 from funcprobe.symbolic.parser import parse
 from funcprobe.symbolic.proofs import Proofs
 from funcprobe.symbolic.spelling import spelled
@@ -25,7 +25,7 @@ from funcprobe.symbolic.verification import TIME_LIMIT
 def formula_class(text: str, domain: tuple[float, float] | None) -> FormulaClass:
     tree = parse(text)
     with time_limit(TIME_LIMIT):
-        interval = natural_domain(tree) if domain is None else interval_of(domain)
+        interval = interval_of(domain, tree)
         if domain is not None and (cause := no_member(tree, interval)):
             raise InputError(f"the class {text} has no member: {cause}")
     return FormulaClass(text, interval)
@@ -70,7 +70,7 @@ def domain_of(cls: CheckedClass) -> Interval:
     if isinstance(cls.plugin, FormulaClass):
         return cls.plugin.domain
     with time_limit(TIME_LIMIT):
-        return LINE if cls.formula() is None else natural_domain(_tree(cls))
+        return interval_of(None, None if cls.formula() is None else _tree(cls))
 
 
 @lru_cache(maxsize=64)

@@ -12,25 +12,22 @@ from funcprobe.symbolic.shape import unreal_part
 from funcprobe.symbolic.tree import Node
 
 
-def interval_of(domain: Any) -> Interval:
-    """From (lo, hi), where None is unbounded, or from a distribution. Ends count as the decimals they show."""
+def interval_of(domain: Any, tree: Node | None) -> Interval:
+    """From (lo, hi), where None is unbounded, or a distribution. An end counts as the decimal that it shows.
+
+    The default is the real line, unless the formula is real for positive x only.
+    """
     if domain is None:
-        return LINE
+        return POSITIVE if tree and no_member(tree, LINE) and not no_member(tree, POSITIVE) else LINE
     try:
         lo, hi = domain.support() if hasattr(domain, "support") else domain
     except (TypeError, ValueError):
-        raise InputError(
-            f"domain must be (lo, hi) or a frozen scipy.stats distribution, not {domain!r}"
-        ) from None
+        wanted = "(lo, hi) or a frozen scipy.stats distribution"
+        raise InputError(f"domain must be {wanted}, not {domain!r}") from None
     found = Interval.between(_end(lo, -math.inf), _end(hi, math.inf))
     if not found.lo < found.hi:
         raise InputError(f"domain must be (lo, hi) with lo below hi, not {domain!r}")
     return found
-
-
-def natural_domain(tree: Node) -> Interval:
-    """The real line, unless the formula makes sense for positive x only."""
-    return POSITIVE if attempt(unreal_part, tree, LINE) and not attempt(unreal_part, tree, POSITIVE) else LINE
 
 
 def no_member(tree: Node, domain: Interval) -> str | None:

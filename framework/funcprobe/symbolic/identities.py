@@ -6,10 +6,8 @@ from typing import Any
 
 import flint
 
-from funcprobe.errors import InputError
-from funcprobe.symbolic.deadline import ask_sympy, tick
+from funcprobe.symbolic.deadline import sympy_finds_zero, tick
 from funcprobe.symbolic.intervals import PRECISION, Interval, ball, enclose
-from funcprobe.symbolic.parser import parse
 from funcprobe.symbolic.shape import Grade, at, far_and_near, grade, is_member, pieces, resolved, spots
 from funcprobe.symbolic.terms import collected, expanded, is_plainly_zero
 from funcprobe.symbolic.tree import ONE, PI, ZERO, Node, add, bind, derivative, node
@@ -45,7 +43,7 @@ def vanishes(tree: Node, domain: Interval) -> bool:
     anchors = [] if x is None else [a for a in (*_NICE[:5], x) if _is_analytic_between(tree, x, a)]
     if any(is_plainly_zero(bind(tree, {"x": a})) for a in anchors) and is_plainly_zero(derivative(tree)):
         return True
-    return bool(ask_sympy("vanishes_near", tree, x, anchors))
+    return sympy_finds_zero(tree, x, anchors)
 
 
 def _is_analytic_between(tree: Node, a: Fraction, b: Fraction) -> bool:
@@ -86,61 +84,66 @@ def provably_independent(trees: Sequence[Node], domain: Interval) -> list[int]:
 
 def coordinates(target: Node, basis: Sequence[Node], domain: Interval) -> list[Node] | None:
     """Exact constants that provably combine independent functions to the target."""
-    for guess in (_read_off, _rounded, _interpolated):
+    for guess in (_read_off, _rounded, interpolated):
         found = guess(resolved(target, domain), basis, domain)
-        if found is not None and vanishes(target - add(*map(Node.__mul__, found, basis)), domain):
+        if found is not None and vanishes(target - combination(found, basis), domain):
             return found
     return None
 
 
+def combination(weights: Sequence[Node], basis: Sequence[Node]) -> Node:
+    return add(*(weight * function for weight, function in zip(weights, basis, strict=True)))
+
+
+def interpolated(target: Node, basis: Sequence[Node], domain: Interval) -> list[Node] | None:
+    """The only constants that could do, solved exactly at points where the values tend to be simple."""
+    waves = any(part.op in ("sin", "cos") for function in basis for part in function.walk())
+    places = [ZERO, *([PI / 2, PI] if waves else []), *map(node, (*_NICE, *spots(domain, len(basis))))]
+    usable, values = [], []
+    for place in places:
+        x = enclose(place, {})
+        row = [enclose(tree, {"x": x}) for tree in (*basis, target)]
+        if domain.lo < x.lo and x.hi < domain.hi and all(value.sharp for value in row):
+            usable.append(place)
+            values.append(row[:-1])
+    rows = [[expanded(bind(tree, {"x": usable[i]})) for tree in (*basis, target)] for i, _ in pivots(values)]
+    if len(rows) != len(basis):
+        return None
+    for j in range(len(rows)):  # the same elimination as that of the balls, so no pivot is zero
+        pivot = [expanded(entry / rows[j][j]) for entry in rows[j]]
+        rows = [[expanded(a - row[j] * b) for a, b in zip(row, pivot, strict=True)] for row in rows]
+        rows[j] = pivot
+    return [row[-1] for row in rows]
+
+
+def recognised(value: Any) -> Node | None:
+    """A guess at the rational, or rational multiple of pi, in a very small ball."""
+    with flint.ctx.workprec(PRECISION):
+        for unit in (ONE, PI) if value.is_finite() else ():
+            ratio = value / ball(enclose(unit, {}))
+            mantissa, exponent = ratio.mid().man_exp()
+            if abs(exponent) < 10_000:
+                guess = (int(mantissa) * Fraction(2) ** int(exponent)).limit_denominator(10**35)
+                if abs(ratio - flint.fmpq(*guess.as_integer_ratio())) < 1e-90:
+                    return unit * guess
+    return None
+
+
 def _read_off(target: Node, basis: Sequence[Node], domain: Interval) -> list[Node] | None:
-    terms = collected(target, lambda factor: factor.varies)
-    found = [terms.pop(expanded(function), ZERO) for function in basis]
+    terms, *singles = (collected(tree, lambda factor: factor.varies) for tree in (target, *basis))
+    if any(len(single) != 1 for single in singles):
+        return None
+    found = [terms.pop(key, ZERO) / scale for single in singles for key, scale in single.items()]
     return None if terms else found
 
 
 def _rounded(target: Node, basis: Sequence[Node], domain: Interval) -> list[Node] | None:
-    """Solve in balls, and recognise rationals and rational multiples of pi."""
     rows = table([*basis, target], probes([*basis, target], domain, len(basis)))
     chosen = [[ball(entry) for entry in rows[i]] for i, _ in pivots(rows)]
     if not basis or len(chosen) != len(basis):
         return None if basis else []
     with flint.ctx.workprec(PRECISION):
-        system, values = (
-            flint.arb_mat([row[:-1] for row in chosen]),
-            flint.arb_mat([row[-1:] for row in chosen]),
-        )
-        found = [_recognised(entry) for entry in system.solve(values, nonstop=True).entries()]
-    return None if None in found else [entry for entry in found if entry is not None]
-
-
-def _recognised(value: Any) -> Node | None:
-    for unit in (ONE, PI) if value.is_finite() else ():
-        ratio = value / ball(enclose(unit, {}))
-        mantissa, exponent = ratio.mid().man_exp()
-        if abs(exponent) < 10_000:
-            guess = (int(mantissa) * Fraction(2) ** int(exponent)).limit_denominator(10**35)
-            if abs(ratio - flint.fmpq(*guess.as_integer_ratio())) < 1e-90:
-                return unit * guess
-    return None
-
-
-def _interpolated(target: Node, basis: Sequence[Node], domain: Interval) -> list[Node] | None:
-    """Solve exactly, at points where the values are likely to be simple."""
-    waves = any(part.op in ("sin", "cos") for function in basis for part in function.walk())
-    places = [ZERO, *([PI / 2, PI] if waves else []), *map(node, (*_NICE, *spots(domain, len(basis))))]
-    places = [p for p in places if domain.lo < enclose(p, {}).lo and enclose(p, {}).hi < domain.hi]
-    rows = [[bind(tree, {"x": place}) for tree in (*basis, target)] for place in places]
-    values = [[enclose(tree, {"x": enclose(place, {})}) for tree in (*basis, target)] for place in places]
-    chosen = [rows[i] for i, _ in pivots(values)]
-    if len(chosen) != len(basis):
-        return None
-    return parsed(ask_sympy("solve_linear", [row[:-1] for row in chosen], [row[-1] for row in chosen]))
-
-
-def parsed(texts: list[str] | None) -> list[Node] | None:
-    """SymPy's answers as trees, unless they hold something that formulas lack."""
-    try:
-        return None if texts is None else [parse(text) for text in texts]
-    except InputError:
-        return None
+        system = flint.arb_mat([row[:-1] for row in chosen])
+        solution = system.solve(flint.arb_mat([row[-1:] for row in chosen]), nonstop=True)
+    found = [guess for entry in solution.entries() if (guess := recognised(entry)) is not None]
+    return found if len(found) == len(basis) else None

@@ -51,6 +51,18 @@ class Interval(NamedTuple):
         return isinstance(self.lo, Fraction) and isinstance(self.hi, Fraction)
 
     @property
+    def size(self) -> End:
+        return max(-self.lo, self.hi)
+
+    @property
+    def sharp(self) -> bool:
+        """A wide value at an exact point betrays a jump or a pole."""
+        return self.bounded and (self.hi - self.lo) * 2**100 <= 1 + self.size
+
+    def avoids(self, other: "Interval") -> bool:
+        return _meet(self, other) is None
+
+    @property
     def fractional(self) -> bool:
         """Whether it holds no whole number."""
         return self.bounded and math.ceil(self.lo) > self.hi
@@ -101,7 +113,11 @@ def enclose(tree: Node, box: Box) -> Interval:
         case "+":
             return reduce(_plus, args)
         case "*":
-            return reduce(_times, args)
+            at_point = box.get("x", LINE).lo == box.get("x", LINE).hi
+            singular = (
+                at_point and not all(arg.bounded for arg in args) and any(arg[:2] == (0, 0) for arg in args)
+            )
+            return LINE if singular else reduce(_times, args)  # 0 times a pole can have any limit
         case "**":
             return _power(u, args[1], tree.args[1].integer)
         case "Abs" | "cosh":
@@ -198,7 +214,7 @@ def _larger(u: Interval, v: Interval) -> Interval:
 
 
 def _absolute(u: Interval) -> Interval:
-    folded = [(abs(value), is_open) for value, is_open in u.ends]
+    folded = [(max(value, -value), is_open) for value, is_open in u.ends]
     return _spanning([*folded, (Fraction(0), False)] if u.lo < 0 < u.hi else folded)
 
 

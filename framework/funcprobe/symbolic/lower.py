@@ -63,15 +63,10 @@ def _free_names(tree: Node, slopes: Sequence[Node], point: Point, domain: Interv
     found: list[tuple[int, int]] = []
     for places in (spots(domain, len(slopes)), probes([bind(tree, point)], domain, len(slopes) + 2)):
         boxes = [at({**point, "x": x}) for x in places]
-        rows = [[enclose(slope, box) for slope in slopes] for box in boxes if _is_sharp(enclose(tree, box))]
+        rows = [[enclose(slope, box) for slope in slopes] for box in boxes if enclose(tree, box).sharp]
         if len(found := pivots(rows)) == len(slopes):
             break
     return [tree.parameters[column] for _, column in found]
-
-
-def _is_sharp(value: Interval) -> bool:
-    """A wide value at an exact point betrays a jump or a pole."""
-    return value.bounded and value.hi - value.lo <= _TINY * (1 + abs(value.lo))
 
 
 def by_steps(tree: Node, domain: Interval) -> Bound | None:
@@ -87,7 +82,7 @@ def by_steps(tree: Node, domain: Interval) -> Bound | None:
             for other in values
         ]
         columns = [
-            column for column, value in zip(zip(*marks, strict=True), base, strict=True) if _is_sharp(value)
+            column for column, value in zip(zip(*marks, strict=True), base, strict=True) if value.sharp
         ]
         if any(False in column for column in columns):
             best = 1, "two members differ at some point"
@@ -98,9 +93,9 @@ def by_steps(tree: Node, domain: Interval) -> Bound | None:
 
 
 def _meets(a: Interval, b: Interval) -> bool | None:
-    if not (_is_sharp(a) and _is_sharp(b)):
+    if not (a.sharp and b.sharp):
         return None
-    return True if a.lo == a.hi == b.lo == b.hi else False if a.hi < b.lo or b.hi < a.lo else None
+    return True if a.lo == a.hi == b.lo == b.hi else False if a.avoids(b) else None
 
 
 def beyond_rank(tree: Node, domain: Interval) -> Bound | None:
@@ -112,7 +107,7 @@ def beyond_rank(tree: Node, domain: Interval) -> Bound | None:
         if not 0 < len(names := _free_names(tree, slopes, point, domain)) <= 4:
             return None
         places = spots(domain, len(names) + 1, salt)
-        if all(_is_sharp(enclose(tree, at({**point, "x": x}))) for x in places) and all(
+        if all(enclose(tree, at({**point, "x": x})).sharp for x in places) and all(
             _other_member(tree, domain, point, names, [*places[:i], *places[i + 1 :]], places[i])
             for i in range(len(places))
         ):
@@ -171,8 +166,5 @@ def _other_member(
 def _reach(
     move: Node, name: str, centre: Point, box: Mapping[str, Interval], names: list[str], radius: Fraction
 ) -> float | Fraction:
-    def size(value: Interval) -> float | Fraction:
-        return max(abs(value.lo), abs(value.hi))
-
-    stretch = sum(size(enclose(derivative(move, other), box)) for other in names)
-    return size(enclose(move - centre[name], at(centre))) + radius * stretch
+    stretch = sum(enclose(derivative(move, other), box).size for other in names)
+    return enclose(move - centre[name], at(centre)).size + radius * stretch

@@ -1,29 +1,33 @@
 """Deciding whether a function of x is a member of a formula's class."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 
 import numpy as np
 
 from funcprobe.classes.checked import CheckedClass
-from funcprobe.symbolic.deadline import ask_sympy, attempt
+from funcprobe.results import counted
+from funcprobe.symbolic.deadline import attempt
 from funcprobe.symbolic.fitting.formula_class import FormulaClass
 from funcprobe.symbolic.identities import (
+    combination,
     coordinates,
+    interpolated,
     nonzero_at,
-    parsed,
     probes,
     provably_independent,
+    recognised,
     vanishes,
 )
-from funcprobe.symbolic.intervals import Interval, enclose
-from funcprobe.symbolic.inversion import solve_for
+from funcprobe.symbolic.intervals import Interval, ball, enclose
+from funcprobe.symbolic.inversion import Solution, solve_for
 from funcprobe.symbolic.numeric import evaluate, rounding_error, to_float
 from funcprobe.symbolic.shape import at, is_member, resolved, spots, unreal_part
 from funcprobe.symbolic.spans import span_of
 from funcprobe.symbolic.stages import SIGN, Stage, Y, stages
-from funcprobe.symbolic.terms import expanded
-from funcprobe.symbolic.tree import Node, bind, node
+from funcprobe.symbolic.terms import expanded, is_plainly_zero
+from funcprobe.symbolic.tree import HALF, ONE, PI, Node, bind, call, node
 
 Values = Mapping[str, Node]
 Answer = tuple[bool | None, Values | None, str]
@@ -36,7 +40,11 @@ def decide(tree: Node, function: Node, domain: Interval) -> Answer:
         return False, None, f"{part} is not real on all of {domain}"
     found = attempt(lambda: list(stages(resolved(tree, domain), domain))) or []
     answers = (attempt(_by_span, tree, stage, function, domain) for stage in found)
-    answer = next(filter(None, answers), None) or attempt(_by_fitting, tree, function, domain)
+    answer = (
+        next(filter(None, answers), None)
+        or attempt(_by_range, tree, function, domain)
+        or attempt(_by_fitting, tree, function, domain)
+    )
     if answer is None or (answer[0] and not attempt(is_member, function, domain, {})):
         return None, None, "neither a proof nor a refutation was found"
     return answer
@@ -44,43 +52,66 @@ def decide(tree: Node, function: Node, domain: Interval) -> Answer:
 
 def _by_span(tree: Node, stage: Stage, function: Node, domain: Interval) -> Answer | None:
     """A member lies in the span, and its coordinates there often leave just one candidate."""
-    if (span := span_of(stage.tree)) is None:
+    if (span := span_of(stage.tree)) is None or (mapped := _mapped(function, stage, domain)) is None:
         return None
-    span, target, sign = span.reduced(domain), function, node(1)
+    span = span.reduced(domain)
+    target, basis = mapped[0] - span.fixed, span.functions
+    outside = False, None, f"no member has its values at {counted(len(basis) + 1, 'point')}"
+    if len(provably_independent([*basis, target], domain)) > len(basis):
+        return outside
+    # Multiplied out, a difference shows even when it is far below the precision of the balls.
+    exact = attempt(interpolated, target, basis, domain) if len(basis) < 8 else None
+    if exact and nonzero_at(expanded(target - combination(exact, basis)), domain) is not None:
+        return outside
+    if len(provably_independent(basis, domain)) < len(basis):
+        return None
+    if (weights := coordinates(target, basis, domain)) is None:
+        return None
+    return _candidate(
+        tree, function, domain, solve_for(tree.parameters, span.weights, weights), mapped[1], stage
+    )
+
+
+def _mapped(function: Node, stage: Stage, domain: Interval) -> tuple[Node, Node] | None:
+    """What the function is at this stage if it is a member, and its sign."""
+    sign = ONE
     for step in stage.steps:
-        if step.inverse is None or (x := nonzero_at(target, domain)) is None:
+        if step.inverse is None or (x := nonzero_at(function, domain)) is None:
             return None
-        if SIGN.name in step.inverse.names and enclose(target, at({"x": x})).negative:
-            sign = node(-1)
-        target = bind(step.inverse, {Y.name: target, SIGN.name: sign})
-    target -= span.fixed
-    if len(provably_independent([*span.functions, target], domain)) > len(span.functions):
-        return False, None, f"no member has its values at {len(span.functions) + 1} points"
-    if len(provably_independent(span.functions, domain)) < len(span.functions):
-        return None
-    if (weights := coordinates(target, span.functions, domain)) is None:
-        return None
-    solution = solve_for(tree.parameters, span.weights, weights)
+        if SIGN.name in step.inverse.names and enclose(function, at({"x": x})).negative:
+            sign = -ONE
+        function = bind(step.inverse, {Y.name: function, SIGN.name: sign})
+    return (attempt(expanded, function) or function if stage.steps else function), sign
+
+
+def _candidate(
+    tree: Node, function: Node, domain: Interval, solution: Solution, sign: Node, stage: Stage
+) -> Answer | None:
     values: dict[str, Node] = {}
     for name, value in solution.values.items():
         values[name] = expanded(resolved(bind(value, values | {SIGN.name: sign}), domain))
-    if not all(enclose(value, {}).bounded and is_member(value, domain, {}) for value in values.values()):
+    if not all(enclose(value, {}).sharp and is_member(value, domain, {}) for value in values.values()):
         return None
     difference = bind(tree, values) - function
-    if (x := nonzero_at(difference, domain)) is not None:
-        return (
-            (False, None, f"the only candidate differs from it at x = {float(x):.6g}")
-            if solution.forced
-            else None
-        )
-    # Without a map in between, the equations that the solution left unused are all there is to prove.
-    direct = solution.forced and not stage.steps and _are_angles(values)
-    conditions = [bind(condition, values) for condition in solution.conditions] if direct else [difference]
-    return _proved(tree, values, conditions, domain)
+    if (x := nonzero_at(attempt(expanded, difference) or difference, domain)) is not None:
+        reason = f"the only candidate differs from it at x = {float(x):.6g}"
+        return (False, None, reason) if solution.forced else None
+    plain = {name: recognised(ball(enclose(value, {}))) or value for name, value in values.items()}
+    if is_plainly_zero(bind(tree, plain) - function):
+        return _proved(tree, plain, [], domain)
+    # An angle is hard to get back out of an arctangent, and the equations left unused say all the rest.
+    angles = any(part.op == "atan" for value in values.values() for part in value.walk())
+    if angles and solution.forced and not stage.steps:
+        return _proved(tree, values, [bind(condition, values) for condition in solution.conditions], domain)
+    return _proved(tree, values, [difference], domain)
 
 
-def _are_angles(values: Values) -> bool:
-    return any(part.op == "atan" for value in values.values() for part in value.walk())
+def _by_range(tree: Node, function: Node, domain: Interval) -> Answer | None:
+    for x in spots(domain, 8):
+        around = at({"x": x}, Fraction(1, 2**200))
+        if enclose(tree, around).avoids(enclose(function, around)):
+            return False, None, f"no member has its value near x = {float(x):.6g}"
+    return None
 
 
 def _by_fitting(tree: Node, function: Node, domain: Interval) -> Answer | None:
@@ -89,27 +120,33 @@ def _by_fitting(tree: Node, function: Node, domain: Interval) -> Answer | None:
     for places in (spots(domain, 24), probes([function], domain, 8)):
         x = np.array([to_float(place) for place in places])
         y, error = (how(function, {"x": x}) + 0 * x for how in (evaluate, rounding_error))
-        real = np.isfinite(y + error)
-        if not real.any():
+        if not (real := np.isfinite(y + error)).any():
             continue
         fit = cls.fit(x[real], y[real], (error + 1e-13 * (np.abs(y) + np.median(np.abs(y[real]))))[real])
         if fit.status == "inconsistent":
             return False, None, "its values at a few points fit no member"
-        if fit.member is not None and (answer := _guessed(tree, function, domain, fit.member.tolist())):
-            return answer
+        if fit.member is not None:
+            values = dict(zip(tree.parameters, map(_guess, fit.member.tolist()), strict=False))
+            if answer := _proved(tree, values, [bind(tree, values) - function], domain):
+                return answer
     return None
 
 
-def _guessed(tree: Node, function: Node, domain: Interval, member: list[float]) -> Answer | None:
-    exact = [Fraction(value).limit_denominator(10_000) for value in member]
-    rough = [j for j, value in enumerate(member) if abs(exact[j] - value) > 1e-11 * (1 + abs(value))]
-    guesses = dict(enumerate(map(node, exact)))
-    if rough:
-        guesses |= dict(
-            zip(rough, parsed(ask_sympy("identify", [member[j] for j in rough])) or (), strict=False)
-        )
-    values = {name: guesses[j] for j, name in enumerate(tree.parameters)}
-    return _proved(tree, values, [bind(tree, values) - function], domain)
+def _guess(value: float) -> Node:
+    """A simple constant near a float: a rational, perhaps times pi or under a root, exp or log."""
+    size, sign = abs(value), -1 if value < 0 else 1
+    forms: list[tuple[float, Callable[[Node], Node]]] = [
+        (size, lambda q: q),
+        (size / math.pi, lambda q: q * PI),
+        (size * size, lambda q: q**HALF),
+        (math.log(size or 1), lambda q: call("exp", q)),
+        (math.exp(min(size, 20)), lambda q: call("log", q)),
+    ]
+    for inner, form in forms:
+        guess = form(node(Fraction(min(inner, 1e300)).limit_denominator(1000))) * sign
+        if abs(evaluate(guess, {}) - value) <= 1e-10 * (1 + size):
+            return guess
+    return node(Fraction(f"{value:.10g}"))
 
 
 def _proved(tree: Node, values: Values, zeros: list[Node], domain: Interval) -> Answer | None:

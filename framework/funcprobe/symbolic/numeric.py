@@ -13,6 +13,7 @@ from funcprobe.arrays import EPS
 from funcprobe.symbolic.tree import Node
 
 Inputs: TypeAlias = Mapping[str, Any]
+_LARGEST = int(sys.float_info.max)
 
 
 def _erf(u: Any) -> Any:
@@ -31,7 +32,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 
 def to_float(value: Fraction | float) -> float:
-    return float(value) if abs(value) <= sys.float_info.max else math.inf if value > 0 else -math.inf
+    return float(value) if -_LARGEST <= value <= _LARGEST else math.inf if value > 0 else -math.inf
 
 
 def evaluate(tree: Node, inputs: Inputs) -> Any:

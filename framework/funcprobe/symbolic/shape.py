@@ -50,7 +50,7 @@ def core_of(domain: Interval) -> tuple[Fraction, Fraction]:
     """The domain itself, or a bounded stretch of it."""
     lo, hi = domain.lo, domain.hi
     if isinstance(lo, float):
-        lo = Fraction(-3) if isinstance(hi, float) else min(hi, Fraction(0)) - max(abs(hi), 3)
+        lo = Fraction(-3) if isinstance(hi, float) else min(hi, Fraction(0)) - max(hi, -hi, Fraction(3))
     if isinstance(hi, float):
         hi = max(lo, Fraction(0)) + max(abs(lo), 3)
     return Fraction(lo), Fraction(hi)
@@ -106,8 +106,7 @@ def _along(tree: Node, slope: Node | None, box: Box) -> Interval:
 def _everywhere_smooth(tree: Node) -> bool:
     return all(
         part.op in ("+", "*", "name", "tanh", "atan", *ENTIRE)
-        or ((part.args[-1].integer or 0) > 0
-        and part.op == "**")
+        or ((part.args[-1].integer or 0) > 0 and part.op == "**")
         for part in tree.walk()
         if part.varies
     )

@@ -43,7 +43,11 @@ class Stage:
     def label(self) -> str:
         """What a sentence calls the functions of this stage."""
         shown = self.tree.text.replace(f"{SIGN}*", "±").replace(f"*{SIGN}", "")
-        return f"members agree just where {shown} does, and its instances" if self.steps else "members"
+        return (
+            f"two members agree just where two instances of {shown} do, and those"
+            if self.steps
+            else "members"
+        )
 
 
 def stages(tree: Node, domain: Interval) -> Iterator[Stage]:

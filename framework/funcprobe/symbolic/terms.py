@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 from typing import TypeAlias
 
 from funcprobe.symbolic.deadline import GaveUp, tick
-from funcprobe.symbolic.tree import HALF, MAX_BITS, ONE, PI, ZERO, Node, add, bits, call, mul, node
+from funcprobe.symbolic.tree import HALF, MAX_BITS, ONE, PI, ZERO, Node, X, add, bind, bits, call, mul, node
 
 MAX_TERMS = 2000
 
@@ -18,7 +18,13 @@ _UNITY: Terms = {frozenset(): Fraction(1)}
 
 
 def is_plainly_zero(tree: Node) -> bool:
-    return not terms_of(tree) or not terms_of(as_quotient(tree)[0])
+    if not terms_of(tree):
+        return True
+    # Stretching x turns half angles into whole ones, which the rules for sums can then relate.
+    waves = (part for part in tree.walk() if part.op in ("sin", "cos", "tan"))
+    rates = (terms_of(wave.args[0]).get(frozenset([(X, ONE.value)]), ONE.value) for wave in waves)
+    stretch = math.lcm(*(rate.denominator for rate in rates))
+    return not terms_of(as_quotient(bind(tree, {"x": X * stretch}))[0])
 
 
 def expanded(tree: Node) -> Node:
@@ -202,8 +208,9 @@ def _circular(angle: Node) -> tuple[Terms, Terms]:
     cos, sin = _UNITY, terms_of(ZERO)
     for monomial, multiple in terms_of(angle).items():
         unit, count = _product(monomial), 1
-        if unit == PI and (2 * multiple).denominator == 1:
-            c, s, count = terms_of(ZERO), _UNITY, int(2 * abs(multiple)) % 4
+        if unit == PI and (12 * multiple).denominator == 1:
+            six, two = node(6) ** HALF, node(2) ** HALF
+            c, s, count = terms_of((six + two) / 4), terms_of((six - two) / 4), int(12 * abs(multiple)) % 24
         else:
             unit, count = (
                 (unit, int(abs(multiple))) if multiple in range(-8, 9) else (unit * abs(multiple), 1)

@@ -33,7 +33,7 @@ def upper_bound(tree: Node, domain: Interval, enough: float = 0) -> Bound:
     if not tree.parameters:
         return 0, "there is just one member"
     best = UNBOUNDED
-    for rule in (_by_level_sets, _by_span, _by_meetings, _by_branches):
+    for rule in (_by_span, _by_level_sets, _by_meetings, _by_branches):
         for stage in stages(tree, domain):
             if stage.counts and (bound := attempt(rule, stage, domain)):
                 # Members of the other sign can add the empty set, which shatters one point at most.

@@ -7,10 +7,8 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from funcprobe.arguments import number
 from funcprobe.classes.checked import CheckedClass
 from funcprobe.classes.lookup import ClassLike, function_class
-from funcprobe.errors import InputError
 from funcprobe.registry import registry
 from funcprobe.results import Result
 
@@ -42,7 +40,8 @@ class Crossing(Result):
             )
         )
         lo, hi = self.interval
-        return f"the members {one} and {other} are equal on ({lo:.15g}, {hi:.15g}) and differ at x = {self.x:.15g}"
+        where = f"are equal on ({lo:.15g}, {hi:.15g}) and differ at x = {self.x:.15g}"
+        return f"the members {one} and {other} {where}"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -81,7 +80,8 @@ class Verification(Result):
             *(f"Failure: {contradiction}" for contradiction in self.contradictions),
         ]
         if self.zero_measure_crossings is False or self.dimension_low == math.inf:
-            lines.append(f"The paper's testers refuse this class; {_ALTERNATIVE}.")
+            refusing = "testers refuse" if self.dimension_low == math.inf else "active tester refuses"
+            lines.append(f"The paper's {refusing} this class; {_ALTERNATIVE}.")
         return "\n".join(lines)
 
     def _dimension(self) -> list[str]:
@@ -89,8 +89,9 @@ class Verification(Result):
         if low == math.inf:
             return [f"Graph dimension: infinite; {self.low_reason}."]
         open_ended = f"at least {low}, with no upper bound known" if low else "unknown"
+        value = low if low == high else open_ended if high == math.inf else f"{low} to {high}"
         return [
-            f"Graph dimension: {low if low == high else open_ended if high == math.inf else f'{low} to {high}'}.",
+            f"Graph dimension: {value}.",
             *([f"  At least {low}: {self.low_reason}."] if low else []),
             *([f"  At most {high}: {self.high_reason}."] if high < math.inf else []),
         ]
@@ -103,22 +104,22 @@ def verify(function_class: ClassLike, *, domain: Any = None, timeout: float = TI
     """
     from funcprobe.symbolic.audit import contradictions
     from funcprobe.symbolic.deadline import time_limit
+    from funcprobe.symbolic.derived import domain_of
     from funcprobe.symbolic.domains import interval_of, no_member
     from funcprobe.symbolic.parser import parse
     from funcprobe.symbolic.proofs import Proofs
 
-    interval = interval_of(domain)
-    if number("timeout", timeout) <= 0:
-        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
     plugin, name, formula = subject_of(function_class)
-    about: dict[str, Any] = {"function_class": name, "formula": formula}
-    about["domain"] = float(interval.lo), float(interval.hi)
-    if formula is None:
-        return Verification(**about, crossings_reason="the plugin has no formula hook, which proofs need")
-    proofs = Proofs(parse(formula), interval)
-    with time_limit(min(timeout, 1e6)):
-        if cause := no_member(proofs.tree, interval):
+    tree = None if formula is None else parse(formula)
+    with time_limit(timeout):
+        interval = domain_of(plugin) if plugin and domain is None else interval_of(domain, tree)
+        about: dict[str, Any] = {"function_class": name, "formula": formula}
+        about["domain"] = float(interval.lo), float(interval.hi)
+        if tree is None:
+            return Verification(**about, crossings_reason="the plugin has no formula hook, which proofs need")
+        if cause := no_member(tree, interval):
             return Verification(**about, crossings_reason=cause)
+        proofs = Proofs(tree, interval)
         findings = _findings(proofs)
         faults = () if plugin is None else tuple(contradictions(plugin, proofs))
     return Verification(**about, **findings, contradictions=faults)
@@ -127,8 +128,9 @@ def verify(function_class: ClassLike, *, domain: Any = None, timeout: float = TI
 def subject_of(spec: ClassLike) -> tuple[CheckedClass | None, str, str | None]:
     """The plugin, if it is one, the name and the formula. Short names alone, such as "a", are a formula."""
     if isinstance(spec, str) and registry().create("class", spec) is None:
-        if re.search(r"(?<![A-Za-z_])x(?!\w)", spec) or not re.search(r"[^\W\d]{2}", spec):
-            return None, spec, spec
+        words = re.findall(r"[^\W\d]\w*", spec)
+        if "x" in words or all(re.fullmatch(r".\d*", word) for word in words):
+            return None, " ".join(spec.split()), " ".join(spec.split())
     cls = function_class(spec)
     return cls, cls.name, cls.formula()
 

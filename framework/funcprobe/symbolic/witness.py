@@ -132,6 +132,11 @@ def _around(site: Fraction, domain: Interval) -> Iterator[Interval]:
         width /= 2
 
 
+def _differs(difference: Node, x: Fraction) -> bool:
+    value = enclose(difference, {"x": Interval.point(x)})
+    return value.nonzero and value.sharp
+
+
 def _confirm(tree: Node, domain: Interval, first: Values, second: Values, site: Fraction) -> Collision | None:
     difference = bind(tree, first) - bind(tree, second)
     if enclose(difference, {"x": Interval.point(site)}).nonzero:
@@ -141,6 +146,8 @@ def _confirm(tree: Node, domain: Interval, first: Values, second: Values, site: 
             return None
     if (apart := nonzero_at(difference, domain)) is None:
         return None
+    rounder = (round(apart, digits) for digits in range(16))
+    apart = next((x for x in rounder if domain.lo < x < domain.hi and _differs(difference, x)), apart)
     piece = next(part for part in pieces(difference, domain) if part.lo <= site < part.hi)
     asked = 0
     for interval in (piece, *_around(site, piece)):

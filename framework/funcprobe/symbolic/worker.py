@@ -9,20 +9,20 @@ from typing import Any
 
 import sympy
 
-from funcprobe.symbolic.bridge import sympy_of, text_of
+from funcprobe.symbolic.bridge import sympy_of
 from funcprobe.symbolic.tree import Node
 
 _X = sympy.Symbol("x", real=True)
 
 
 def serve() -> None:
-    while sys.stdin.buffer.peek(1):
-        question, arguments, seconds = pickle.load(sys.stdin.buffer)
+    while True:  # the end of the input raises, which ends the process
+        arguments, seconds = pickle.load(sys.stdin.buffer)
         faulthandler.dump_traceback_later(seconds + 1, exit=True)  # in case the parent is gone
         try:
-            answer = _QUESTIONS[question](*arguments)
+            answer = vanishes_near(*arguments)
         except Exception:
-            answer = None
+            answer = False
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(answer, sys.stdout.buffer)
         sys.stdout.buffer.flush()
@@ -36,18 +36,6 @@ def vanishes_near(tree: Node, x: Fraction | None, anchors: list[Fraction]) -> bo
     slope = expr.diff(_X)
     flat = slope != 0 and anchors and _is_zero(slope, x)
     return bool((flat or slope == 0) and any(_is_zero(expr.subs(_X, sympy.Rational(a)), a) for a in anchors))
-
-
-def solve_linear(matrix: list[list[Node]], values: list[Node]) -> list[str]:
-    """The exact solution of a regular system of constants."""
-    system = sympy.Matrix([[sympy_of(entry) for entry in row] for row in matrix])
-    solution = system.solve(sympy.Matrix([sympy_of(value) for value in values]), method="LU")
-    return [text_of(sympy.expand(entry)) for entry in solution]
-
-
-def identify(values: list[float]) -> list[str]:
-    """A guess at the exact form of each float."""
-    return [text_of(sympy.nsimplify(v, [sympy.pi, sympy.E], tolerance=1e-11 * abs(v))) for v in values]
 
 
 def _is_zero(expr: Any, x: Fraction | None) -> bool:
@@ -90,6 +78,3 @@ def _local(expr: Any, x: Any) -> Any:
         base = sympy.trigsimp(expr.base) if expr.base.has(sympy.sin, sympy.cos, sympy.sinh) else expr.base
         return sympy.Mul(*(root ** (k * expr.exp) for root, k in factors(base)))
     return expr
-
-
-_QUESTIONS: dict[str, Any] = {f.__name__: f for f in (vanishes_near, solve_linear, identify)}

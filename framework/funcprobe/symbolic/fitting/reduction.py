@@ -65,23 +65,21 @@ class Reduction:
             absent[:, (lo < x[:, 0]) & (x[:, -1] < hi)] = np.isin(range(self.size), idle)[:, None]
         basis, band, lower = self._system(x, band, absent)
         found = minimax(basis, *band)
-        for _ in range(0 if lower is None else 3):  # the tolerance counts times the denominator
-            room = np.abs(_combined(lower, found.coefficients))
-            found = minimax(basis, band.middle, band.below * room, band.above * room)
+        if lower is not None:
+            for _ in range(3):  # the tolerance counts times the denominator
+                room = band.below * np.abs(_combined(lower, found.coefficients))
+                found = minimax(basis, band.middle, room, room)
         inconsistent = np.zeros(len(x), dtype=bool)
         if (rows := np.flatnonzero(found.level > 1)).size:
             chosen = rows[:, None], found.reference[rows]
             part = self._mapped(x[chosen], y[chosen], tol[chosen], inputs[SIGN.name][rows])[0]
             inconsistent[rows] = self._refuted(x[chosen], part, absent[:, rows], found.coefficients[rows])
         certificates = found.reference
+        hopeless = np.flatnonzero(impossible.any(axis=1))
+        inconsistent[hopeless], certificates[hopeless] = True, impossible[hopeless].argmax(axis=1)[:, None]
         if self.steps:
-            certificates = np.where(
-                impossible.any(axis=1)[:, None], impossible.argmax(axis=1)[:, None], certificates
-            )
             certificates = np.column_stack([certificates, anchor])
-        return Fits(
-            self._members(found.coefficients, inputs), inconsistent | impossible.any(axis=1), certificates
-        )
+        return Fits(self._members(found.coefficients, inputs), inconsistent, certificates)
 
     def screen(self, x: Floats, y: Floats, tol: Floats) -> Bools:
         """Generalised divided differences pick suspects among the stretches, and a fit confirms them."""
@@ -119,7 +117,7 @@ class Reduction:
     def _mapped(
         self, x: Floats, y: Floats, tol: Floats, sign: Floats | None = None
     ) -> tuple[Band, Inputs, Bools, Ints]:
-        """The band after the steps, the sign taken, the points out of range, and the one that set the sign."""
+        """The band after the steps, the sign, the points out of range, and the one that set the sign."""
         rows, anchor = np.arange(len(x)), np.zeros(len(x), dtype=np.int64)
         inputs = {"x": x, SIGN.name: np.ones((len(x), 1)) if sign is None else sign}
         if not self.steps:

@@ -19,7 +19,7 @@ def search(
     given = np.zeros((len(x), 1), dtype=np.int64) if known.certificates is None else known.certificates
     width = max(given.shape[1], alternation.meetings + 2 if alternation else 0)
     certificates = given[:, np.arange(width) % given.shape[1]]
-    fitted = (np.abs(curves.values(members, x) - y) <= tol).all(axis=1)
+    fitted = np.array((np.abs(curves.values(members, x) - y) <= tol).all(axis=1))
 
     def settle(rows: Ints, trials: Floats) -> None:
         """Take minimax steps from each trial, until its row is decided."""
