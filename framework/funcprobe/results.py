@@ -20,6 +20,17 @@ class Result:
         shown = (field.name for field in dataclasses.fields(self) if not field.metadata.get("hidden"))
         return {name: plain(getattr(self, name)) for name in shown}
 
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the answer on Matplotlib axes, new ones by default, and return them."""
+        from funcprobe.display.plots import plot
+
+        return plot(self, ax)
+
+    def _repr_html_(self) -> str:
+        from funcprobe.display.notebook import html
+
+        return html(self)
+
     def __bool__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} is neither true nor false: test one of its fields")
 

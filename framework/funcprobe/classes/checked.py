@@ -3,10 +3,10 @@
 import dataclasses
 import math
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from funcprobe.arrays import Bools, Floats
@@ -121,9 +121,7 @@ class CheckedClass(FunctionClass):
         with np.errstate(all="ignore"):
             flags = self.hooks("screen", x=x, y=y, tol=tol)
         if flags is None:
-            return self.fit_batch(
-                *(sliding_window_view(v, self.freedom + 1) for v in (x, y, tol))
-            ).inconsistent
+            return self._screen_by_fits(x, y, tol)
         if np.shape(flags) != (len(x) - self.freedom,):
             raise self.hooks.broken("screen", "must return a flag for each stretch of free_points + 1")
         return np.asarray(flags, dtype=bool)
@@ -173,6 +171,23 @@ class CheckedClass(FunctionClass):
         from funcprobe.symbolic import derived
 
         return derived.expression(self, member, lo, hi, tol)
+
+    def _screen_by_fits(self, x: Floats, y: Floats, tol: Floats) -> Bools:
+        """Fit every stretch, except inside long tiles of which a few points fit. Flags may be too few."""
+        span, size = self.freedom, len(x) - self.freedom
+        tiles = (256, 16) if size > 4096 else ()
+        starts = np.arange(0, size, tiles[0] if tiles else 1)
+        for tile, part in pairwise((*tiles, 1)):
+            corners = np.linspace(0, tile + span - 1, span + 2).astype(np.int64)
+            few = np.minimum(starts[:, None] + corners, len(x) - 1)
+            if len(starts):
+                starts = starts[~self.fit_batch(x[few], y[few], tol[few]).consistent]
+            starts = (starts[:, None] + np.arange(0, tile, part)).ravel()
+            starts = starts[starts < size]
+        flags, rows = np.zeros(len(x) - span, dtype=bool), starts[:, None] + np.arange(span + 1)
+        if len(starts):
+            flags[starts] = self.fit_batch(x[rows], y[rows], tol[rows]).inconsistent
+        return flags
 
     def _fit_one(self, x: Floats, y: Floats, tol: Floats) -> Fit:
         fit = self.hooks("fit", x=x, y=y, tol=tol)

@@ -32,7 +32,7 @@ class Draws:
     """Blocks learned under one setting. Masses are shares of a block.
 
     For each block: its index in the domain, the breaks proved in it, those left unproved, the share
-    of fresh points that its solid pieces missed, and the part of that share which lay in no bracket.
+    of fresh points that its solid pieces missed, and the part of that share which lay in no narrow bracket.
     For each solid piece: its block and its mass. For each batch: its number of blocks.
     """
 
@@ -124,9 +124,10 @@ def draw_blocks(study: Study, setting: Setting, count: int) -> tuple[Draws, Sket
     fresh: Sample = study.ask(law.at((index + spots)[claimed] / setting.blocks))
     piece, owner = piece[claimed], np.nonzero(claimed)[0]
     missed = ~study.cls.matches(fit.members[piece], *fresh[:, None])[:, 0]
-    inside = (fit.brackets[piece, 1] < fresh.x) & ~(
-        (ends[piece] < 1) & (fresh.x > fit.brackets[np.minimum(piece + 1, len(block) - 1), 0])
-    )
+    # A miss is either in a bracket that a finer grain would narrow, or hidden from the grid.
+    blurred = np.zeros(len(piece), dtype=bool)
+    for lo, hi in (fit.brackets[piece].T, fit.brackets.take(piece + 1, axis=0, mode="clip").T):
+        blurred |= (lo < fresh.x) & (fresh.x < hi) & (law.below(hi) - law.below(lo) <= 2 * grain)
 
     proved = np.bincount(block, sketch.runs.proof >= 0, count)
     draws = Draws(
@@ -136,7 +137,7 @@ def draw_blocks(study: Study, setting: Setting, count: int) -> tuple[Draws, Sket
         proved=proved,
         unproved=np.bincount(block[breaks], minlength=count) - proved,
         missed=np.bincount(owner, missed, count) / _CHECKS,
-        hidden=np.bincount(owner, missed & inside, count) / _CHECKS,
+        hidden=np.bincount(owner, missed & ~blurred, count) / _CHECKS,
         block=block[sketch.solid],
         mass=(ends - begins)[sketch.solid],
     )

@@ -46,6 +46,7 @@ def check(
             witness=finding.witness,
             details=finding.details,
             pieces=pieces,
+            seen=study.glimpse(),
             method=method,
             guarantee=_guarantee(study, pieces, finding),
             **study.receipt(),

@@ -14,9 +14,10 @@ from funcprobe.oracles.laws import Rows
 from funcprobe.oracles.meter import Access
 from funcprobe.piecewise.assemble import Assembly
 from funcprobe.piecewise.function import PiecewiseFunction, function_fields
-from funcprobe.piecewise.robust import fewest_misses, robust_fit
+from funcprobe.piecewise.robust import robust_fit, sharpened
 from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.study import Study, open_study
+from funcprobe.piecewise.unavoidable import fewest_misses
 from funcprobe.piecewise.verdict import chance, cost_line
 from funcprobe.results import HIDDEN, QueriedResult, counted
 from funcprobe.stats.betting import attempt_level
@@ -127,9 +128,10 @@ def _from_samples(study: Study, pieces: int, bounds: _Bounds) -> None:
         known, weights = _tallied(bounds.seen[:most])
         fit = robust_fit(study, known, weights, pieces)
         bounds.fit = bounds.fit or fit
+        fit = fit and sharpened(study, fit, study.eps / pieces / 10**4)
         level = attempt_level(study.alpha, attempt) / 2
         rate = _misses(study, fit, known, weights) / weights.sum() + eps / 4
-        needed = -2 * math.log(level) * max(rate * (1 - rate), eps) / eps**2
+        needed = -2.2 * math.log(level) * max(rate * (1 - rate), eps) / eps**2
         size = min(max(math.ceil(needed), size * (2 if attempt else 1)), most, max(1, study.meter.remaining))
         fresh = study.draw(size)
         bounds.seen = Sample.join(bounds.seen, fresh)

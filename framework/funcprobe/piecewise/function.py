@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from funcprobe.arrays import Bools, Floats, Values
 from funcprobe.classes.checked import CheckedClass
+from funcprobe.classes.digits import short
 from funcprobe.errors import InputError
 from funcprobe.oracles.axis import Axis
 from funcprobe.oracles.codec import Codec
@@ -132,7 +133,7 @@ class PiecewiseFunction(Result):
     def listing(self, most: int = _LISTED) -> list[str]:
         """A line for each of the first pieces: where it begins, how, and its formula."""
         shown = range(min(self.pieces, most))
-        begins = [spell(self.domain[0]), *map(spell, self.breakpoints[:most])]
+        begins = [spell(self.domain[0]), *map(self._breakpoint, range(len(shown) - 1))]
         width, kinds = (
             max(map(len, begins)),
             ["", *("kink" if kink else "jump" for kink in self.kinks[:most])],
@@ -140,7 +141,15 @@ class PiecewiseFunction(Result):
         lines = [f"  from {begins[i]:<{width}}  {kinds[i]:4}  {self._formula(i)}" for i in shown]
         if self.pieces > most:
             lines.append(f"  and {self.pieces - most:,} more")
-        return lines + ([self.axis.meaning] if self.axis.meaning and self.cls.degree != 0 else [])
+        note = self.axis.meaning if self.cls.degree != 0 else "Times are in UTC." * self.axis.utc
+        return [*lines, note] if note else lines
+
+    def _breakpoint(self, i: int) -> str:
+        """A kink is known far better than its bracket, but not to every digit."""
+        if not self.kinks[i] or self.axis.dtype is not None:
+            return spell(self.breakpoints[i])
+        room = np.abs(self.brackets[i] - self.breakpoints[i]).min() / 256
+        return spell(float(short(float(self.breakpoints[i]), room)))
 
     def _formula(self, piece: int) -> str:
         member, (lo, hi) = self.members[piece], self.edges[piece : piece + 2].tolist()

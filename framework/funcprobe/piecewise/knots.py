@@ -59,13 +59,13 @@ def _nearest_approach(difference: Difference, a: Floats, b: Floats, tol: Floats)
     """Zoom in on a change of sign, or else on the least |D|. Returns the place, and |D| there."""
     root, depth = a.copy(), np.full(len(a), np.inf)
     rows, lo, hi = np.arange(len(a)), a, b
-    for _ in range(30):
-        x = lo[:, None] + (hi - lo)[:, None] * _GRID
+    for grid in [_GRID[::4]] + [_GRID] * 30:  # three points rule out nearly every jump
+        x = lo[:, None] + (hi - lo)[:, None] * grid
         gap, each = difference(rows, x), np.arange(len(rows))
         size, flips = np.nan_to_num(np.abs(gap), nan=np.inf), gap[:, 1:] * np.sign(gap[:, :-1]) < 0
         least, crosses = size.argmin(axis=1), flips.any(axis=1)
         first = np.where(crosses, flips.argmax(axis=1), np.maximum(least - 1, 0))
-        last = np.where(crosses, first + 1, np.minimum(least + 1, len(_GRID) - 1))
+        last = np.where(crosses, first + 1, np.minimum(least + 1, len(grid) - 1))
         root[rows], depth[rows] = x[each, least], size[each, least]
         lo, hi = x[each, first], x[each, last]
         # A steep crossing can pass between two adjacent floats.

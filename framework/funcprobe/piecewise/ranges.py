@@ -11,7 +11,6 @@ from funcprobe.classes.checked import CheckedClass
 from funcprobe.piecewise.sample import Sample
 
 CHUNK = 2**15  # points a hook call: few enough to stay in the processor's cache
-_THIN = 32
 
 
 @dataclass(eq=False)
@@ -35,13 +34,22 @@ def no_fits(count: int) -> RangeFits:
 
 def fit_ranges(cls: CheckedClass, sample: Sample, starts: Ints, stops: Ints) -> RangeFits:
     """Fit sample[start:stop] for each range. A long range is first tried on a few of its points."""
-    fits, lengths = no_fits(len(starts)), stops - starts
-    thin = max(_THIN, 4 * cls.freedom)
-    _fit_rows(cls, sample, starts, lengths, np.minimum(lengths, thin), np.arange(len(starts)), fits)
-    long = np.flatnonzero((lengths > thin) & fits.consistent)
+    fits, lengths = fit_thinned(cls, sample, starts, stops), stops - starts
+    long = np.flatnonzero((lengths > thin_size(cls)) & fits.consistent)
     failed = long[~agrees(cls, fits.members[long], sample, starts[long], stops[long])]
     _fit_rows(cls, sample, starts, lengths, lengths, failed, fits)
     return fits
+
+
+def fit_thinned(cls: CheckedClass, sample: Sample, starts: Ints, stops: Ints) -> RangeFits:
+    """Fit at most `thin_size` points of each range. What fails so fails in full too."""
+    fits, lengths = no_fits(len(starts)), stops - starts
+    _fit_rows(cls, sample, starts, lengths, np.minimum(lengths, thin_size(cls)), np.arange(len(starts)), fits)
+    return fits
+
+
+def thin_size(cls: CheckedClass) -> int:
+    return max(33, 4 * cls.freedom + 1)
 
 
 def agrees(cls: CheckedClass, members: Floats, sample: Sample, starts: Ints, stops: Ints) -> Bools:
@@ -75,7 +83,7 @@ def _fit_rows(
         return
     widths = taken[rows]
     if widths.max() * len(rows) > CHUNK // 8:  # enough work to repay a call for each size
-        widths = 2 ** np.ceil(np.log2(widths)).astype(np.int64)
+        widths = np.ceil(2 * np.log2(widths)).astype(np.int64)
     else:
         widths = np.full(len(rows), widths.max())
     for width in np.unique(widths).tolist():

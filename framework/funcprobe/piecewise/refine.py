@@ -75,15 +75,18 @@ def _explore(study: Study, sketch: Sketch, grain: float, active: Bools) -> Found
 
     # Points that both members fit leave nothing to bisect; validation deals with such a break.
     jumps = ~knots.found & (after - before == 1)
-    return found + _bisect(study, left[jumps], right[jumps], a[jumps], b[jumps], after[jumps], grain)
+    steps = (
+        2 if np.isfinite(middles).any() else math.inf
+    )  # wait for breaks still to be found, to share batches
+    return found + _bisect(study, left[jumps], right[jumps], a[jumps], b[jumps], after[jumps], grain, steps)
 
 
 def _bisect(
-    study: Study, left: Floats, right: Floats, a: Floats, b: Floats, near: Ints, grain: float
+    study: Study, left: Floats, right: Floats, a: Floats, b: Floats, near: Ints, grain: float, steps: float
 ) -> Found:
     """Halve each bracket for as long as the new point plainly belongs to one side."""
     found: Found = []
-    while step := _asked(study, _halving(study, a, b, grain), np.arange(len(a))):
+    while len(found) < steps and (step := _asked(study, _halving(study, a, b, grain), np.arange(len(a)))):
         points, rows = step[0]
         found.append((points, near[rows]))
         with np.errstate(all="ignore"):

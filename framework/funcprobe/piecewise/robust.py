@@ -1,6 +1,6 @@
-"""The k pieces that match the most points of a sample with glitches, and a bound on how few they can miss."""
+"""The k pieces that match the most points of a sample with glitches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,16 +41,30 @@ def robust_fit(study: Study, sample: Sample, weights: Ints, pieces: int) -> Asse
     return Assembly(members, begins, np.column_stack([a, b]), knots.found)
 
 
-def fewest_misses(study: Study, sample: Sample, weights: Ints, pieces: int, fit: Assembly | None) -> int:
-    """A weight that every function of so many pieces provably misses. It is exact for constants."""
-    if study.cls.degree == 0:
-        return int(weights.sum()) - _best_pieces(_levels(study.cls, sample), weights, pieces, 0)[0]
-    runs = cut_runs(study.cls, sample)
-    bound = max(int(weights[runs.starts[runs.impossible]].sum()), (runs.proved_breaks - pieces + 2) // 2)
-    if fit is None:
-        return bound
-    piece = np.searchsorted(fit.begins[1:], sample.x, side="right")
-    return max(bound, _packing(study.cls, sample, fit.misses(study, sample), piece, pieces))
+def most_matched_by_constants(cls: CheckedClass, sample: Sample, weights: Ints, pieces: int) -> int:
+    """The most weight that so many constant pieces can match. No better candidates exist, so it is exact."""
+    return _best_pieces(_levels(cls, sample), weights, pieces, 0)[0]
+
+
+def sharpened(study: Study, fit: Assembly, grain: float) -> Assembly:
+    """The fit with its jumps narrowed to this mass. A glitch tells nothing, so the next try is elsewhere."""
+    law, (a, b) = study.law, fit.brackets.T.copy()
+    jumps, patience = np.flatnonzero(~fit.kinks[1:]) + 1, np.full(len(a), 8)
+    for _ in range(32):
+        lo, hi = law.below(a[jumps]), law.below(b[jumps])
+        x = law.at(lo + (hi - lo) * study.rng.uniform(0.35, 0.65, len(jumps)))
+        wanted = (hi - lo > grain) & (a[jumps] < x) & (x < b[jumps]) & (patience[jumps] > 0)
+        if not (rows := jumps[wanted]).size or len(rows) > study.meter.remaining // 4:
+            break
+        point = study.ask(x[wanted])
+        left, right = (study.cls.matches(fit.members[i], *point[:, None])[:, 0] for i in (rows - 1, rows))
+        a[rows], b[rows] = (
+            np.where(left & ~right, point.x, a[rows]),
+            np.where(right & ~left, point.x, b[rows]),
+        )
+        patience[rows] -= left == right
+    begins = np.where(fit.kinks, fit.begins, np.fmin(law.between(a, b), b))
+    return replace(fit, begins=begins, brackets=np.column_stack([a, b]))
 
 
 def _levels(cls: CheckedClass, sample: Sample) -> Candidates:
@@ -125,26 +139,3 @@ def _best_pieces(candidates: Candidates, weights: Ints, pieces: int, price: int)
             break
     candidate, start = np.array(chosen[::-1], dtype=np.int64).T
     return int(best[-1]), candidate, start
-
-
-def _packing(cls: CheckedClass, sample: Sample, missed: Bools, piece: Ints, pieces: int) -> int:
-    """Give each missed point matched neighbours of its own, so that together they fit no member.
-
-    Any function misses a point of each such set, unless one of its breaks falls within the set.
-    """
-    size, sets = cls.freedom, []
-    for number in np.unique(piece[missed]).tolist():
-        good = np.flatnonzero(~missed & (piece == number))
-        bad = np.flatnonzero(missed & (piece == number))
-        bad = bad[np.unique(np.linspace(0, len(bad) - 1, min(len(bad), len(good) // size)).astype(int))]
-        used = np.arange(len(bad)) * size
-        first = np.maximum.accumulate(np.searchsorted(good, bad) - size // 2 - used)
-        first = np.clip(first, 0, len(good) - len(bad) * size) + used
-        sets.append(np.sort(np.column_stack([bad, good[first[:, None] + np.arange(size)]]), axis=1))
-    if not sets or not len(index := np.concatenate(sets)):
-        return 0
-    index = index[cls.fit_batch(*sample[index]).inconsistent]
-    # The deepest overlaps are at sets' first points, and each break can spoil one of those.
-    starts, ends = np.sort(index[:, 0]), np.sort(index[:, -1])
-    depth = np.sort(np.arange(1, len(index) + 1) - np.searchsorted(ends, starts))[::-1]
-    return len(index) - int(depth[: pieces - 1].sum())

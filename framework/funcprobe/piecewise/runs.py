@@ -5,15 +5,15 @@ collect obstacles, which are stretches that no run can span, cut at those, and t
 between them at once. A run that fails yields a new obstacle.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from funcprobe.arrays import Bools, Floats, Ints
 from funcprobe.classes.checked import CheckedClass
-from funcprobe.piecewise.ranges import CHUNK, RangeFits, fit_ranges, no_fits
+from funcprobe.piecewise.ranges import CHUNK, RangeFits, no_fits
 from funcprobe.piecewise.sample import Sample
+from funcprobe.piecewise.search import RunSearch
 
 _STRIDE = 4
 
@@ -70,27 +70,34 @@ class Obstacles:
 
     def chain(self) -> Ints:
         """The most stretches that overlap at most in an end point, each ending as early as it can."""
-        following = np.searchsorted(self.first, self.last).tolist()
-        chosen, i = [], 0
-        while i < len(following):
-            chosen.append(i)
-            i = following[i]
-        return np.array(chosen)
+        # One that overlaps no earlier one is always chosen. The walks from those double their step.
+        chosen = np.append(True, self.first[1:] >= self.last[:-1])
+        if not chosen.all():
+            chosen, step = (
+                np.append(chosen, True),
+                np.append(np.searchsorted(self.first, self.last), len(chosen)),
+            )
+            while not chosen[reached := step[chosen]].all():
+                chosen[reached], step = True, step[step]
+        return np.flatnonzero(chosen[: len(self.first)])
 
 
 def cut_runs(cls: CheckedClass, sample: Sample, edges: Ints | None = None) -> Runs:
     """The fewest runs. `edges` are the indices, from 0 to the size, that part separate windows."""
-    return settle(cls, sample, screen(cls, sample, edges))[0]
-
-
-def screen(cls: CheckedClass, sample: Sample, edges: Ints | None = None) -> Obstacles:
-    """The windows' edges, and what short stretches show at ever wider strides."""
     edges = np.array([0, len(sample)]) if edges is None else edges
+    return settle(cls, sample, edges, screen(cls, sample, edges))[0]
+
+
+def screen(cls: CheckedClass, sample: Sample, edges: Ints) -> Obstacles:
+    """The windows' edges, and what short stretches show at ever wider strides."""
     found = Obstacles(edges - 1, edges, np.zeros(len(edges), dtype=bool))
     stride, span = 1, cls.freedom
+    chunk = (
+        CHUNK if "screen" in cls.hooks.implemented else 4 * CHUNK
+    )  # the core's own screen skips most points
     while stride * span < np.diff(found.last).max():
         thinned = sample[::stride]
-        flags = [cls.screen(*thinned[i : i + CHUNK + span]) for i in range(0, len(thinned) - span, CHUNK)]
+        flags = [cls.screen(*thinned[i : i + chunk + span]) for i in range(0, len(thinned) - span, chunk)]
         first = np.flatnonzero(np.concatenate(flags)) * stride if flags else np.empty(0, dtype=np.int64)
         found = found.plus(first, first + span * stride, True)
         stride *= _STRIDE
@@ -98,25 +105,19 @@ def screen(cls: CheckedClass, sample: Sample, edges: Ints | None = None) -> Obst
 
 
 def settle(
-    cls: CheckedClass, sample: Sample, obstacles: Obstacles, mirror: Runs | None = None
+    cls: CheckedClass, sample: Sample, edges: Ints, obstacles: Obstacles, mirror: Runs | None = None
 ) -> tuple[Runs, Obstacles]:
     """Add obstacles until every run between them fits.
 
     With `mirror`, indices count from the right, and its runs need no second test.
     """
-    size = len(sample)
-
-    def fit(starts: Ints, stops: Ints) -> RangeFits:
-        return fit_ranges(
-            cls, sample, *((starts, stops) if mirror is None else (size - stops, size - starts))
-        )
-
+    search = RunSearch(cls, sample, mirrored=mirror is not None)
     # The runs that need no more work, by their starts.
     tested, reached, known = np.empty(0, dtype=np.int64), np.empty(0, dtype=np.int64), no_fits(0)
     if mirror is not None:
         tested, reached = mirror.starts, mirror.stops
         known = RangeFits(mirror.fitted, mirror.impossible, mirror.members)
-    recent, ahead = tested[:0], size
+    recent, ahead = tested[:0], len(sample)
     while True:
         chain = obstacles.chain()
         starts, stops = obstacles.last[chain[:-1]], obstacles.last[chain[1:]]
@@ -126,46 +127,25 @@ def settle(
         if done.all():
             break
         # Where each cut moves all later ones, work far ahead is wasted; so look ahead as far as it paid.
+        window = np.searchsorted(edges, starts[~done], side="right")
         if len(recent):
-            ahead = 2 * int(np.isin(recent, starts).sum()) + 2
-        recent, ends = starts[~done][:ahead], stops[~done][:ahead]
-        fits = fit(recent, ends)
-        failed = np.flatnonzero(~fits.consistent & (ends - recent > 1))
-        if len(failed):
-            ends[failed], proved = _longest(fit, recent[failed], ends[failed], fits, failed)
-            obstacles = obstacles.plus(recent[failed], ends[failed], proved)
+            ahead = 2 * int(np.isin(recent, starts).sum()) // len(np.unique(window)) + 1
+        due = np.flatnonzero(~done)[np.arange(len(window)) - np.searchsorted(window, window) < ahead]
+        recent = starts[due]
+        ends, fits, proved = search.longest(recent, stops[due])
+        if (cut := ends < stops[due]).any():
+            obstacles = obstacles.plus(recent[cut], ends[cut], proved[cut])
         tested, reached, known = _merged(tested, reached, known, recent, ends, fits)
     proof = np.where(obstacles.proved[chain[1:]], obstacles.first[chain[1:]], -1)
-    runs = Runs(
-        starts, stops, known.members[place], proof, known.consistent[place], known.inconsistent[place]
-    )
-    return runs, obstacles
-
-
-def _longest(
-    fit: Callable[[Ints, Ints], RangeFits], starts: Ints, stops: Ints, fits: RangeFits, rows: Ints
-) -> tuple[Ints, Bools]:
-    """Shorten failed runs to the longest that fit. Returns their stops, and which of those are proved."""
-    good, bad, proved = starts.copy(), stops.copy(), fits.inconsistent[rows]
-    while (open_ := np.flatnonzero(bad - good > 1)).size:
-        gap = (bad - good)[open_, None]
-        tries = int(np.clip(2048 // (bad - starts)[open_].sum(), 1, gap.max() - 1))  # small calls cost alike
-        ends = good[open_, None] + np.maximum(gap * np.arange(1, tries + 1) // (tries + 1), 1)
-        found = fit(np.repeat(starts[open_], tries), ends.ravel())
-        passed = np.logical_and.accumulate(found.consistent.reshape(-1, tries), axis=1).sum(axis=1)
-        row = np.arange(len(open_)) * tries + passed
-        up, down = passed > 0, passed < tries
-        good[open_[up]] = ends.ravel()[row[up] - 1]
-        fits.put(rows[open_[up]], up[up], ~up[up], found.members[row[up] - 1])
-        bad[open_[down]], proved[open_[down]] = ends.ravel()[row[down]], found.inconsistent[row[down]]
-    alone = good == starts  # not even the first point fits
-    fits.inconsistent[rows[alone]] = proved[alone]
-    return np.maximum(good, starts + 1), proved
+    members, fitted, impossible = known.members[place], known.consistent[place], known.inconsistent[place]
+    return Runs(starts, stops, members, proof, fitted, impossible), obstacles
 
 
 def _merged(
     tested: Ints, reached: Ints, known: RangeFits, starts: Ints, stops: Ints, fits: RangeFits
 ) -> tuple[Ints, Ints, RangeFits]:
+    if not len(tested):
+        return starts, stops, fits
     every = np.union1d(tested, starts)
     ends, merged = np.empty(len(every), dtype=np.int64), no_fits(len(every))
     for first, last, part in ((tested, reached, known), (starts, stops, fits)):

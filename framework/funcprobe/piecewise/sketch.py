@@ -64,8 +64,10 @@ class Sketch:
 def sketch_of(cls: CheckedClass, sample: Sample, edges: Ints | None = None) -> Sketch:
     size = len(sample)
     edges = np.array([0, size]) if edges is None else edges
-    runs, obstacles = settle(cls, sample, screen(cls, sample, edges))
-    back = settle(cls, sample, obstacles.mirrored(size), runs.mirrored(size))[0].mirrored(size)
+    runs, obstacles = settle(cls, sample, edges, screen(cls, sample, edges))
+    back = settle(cls, sample, size - edges[::-1], obstacles.mirrored(size), runs.mirrored(size))[0].mirrored(
+        size
+    )
     twin = np.searchsorted(back.starts, runs.starts, side="right") - 1
     earliest = back.starts[twin]
     core_stops = np.maximum(np.append(earliest[1:], size), runs.starts + 1)

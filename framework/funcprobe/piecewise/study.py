@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from funcprobe.arguments import number, share
-from funcprobe.arrays import Floats
+from funcprobe.arrays import Floats, Values
 from funcprobe.classes.checked import CheckedClass
 from funcprobe.classes.lookup import ClassLike, function_class
 from funcprobe.errors import InputError
@@ -19,6 +19,8 @@ from funcprobe.oracles.oracle import Oracle, TableOracle, oracle_of
 from funcprobe.oracles.rows import Pool, Table
 from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.tolerance import Tolerance, given_tolerance, pilot_tolerance
+
+_KEPT_POINTS = 20_000
 
 
 class Study:
@@ -31,6 +33,8 @@ class Study:
         self.eps, self.alpha, self._atol = eps, alpha, atol
         self.rng = np.random.default_rng(self.meter.seed)
         self._pilot: list[tuple[Floats, Floats]] = []
+        self._kept: list[Floats] = []
+        self._room = _KEPT_POINTS
 
     @cached_property
     def tolerance(self) -> Tolerance:
@@ -53,6 +57,7 @@ class Study:
     def ask(self, x: Floats) -> Sample:
         """f at points of any shape. Raises `BudgetError`, before any call, if they are too many."""
         at, y = self.tolerance.at, self.oracle(x)
+        self._keep(x, y)
         return Sample(x, y, at(x, y))
 
     def draw(self, points: int) -> Sample:
@@ -63,7 +68,15 @@ class Study:
         """Every row of a table, ascending, each x once."""
         assert isinstance(self.oracle, TableOracle)
         x, y = self.oracle.read_all()
+        self._keep(x, y)
         return Sample(x, y, self.tolerance.at(x, y))
+
+    def glimpse(self) -> tuple[Values, Values] | None:
+        """The first points seen, by ascending x: enough to draw f."""
+        if not self._kept:
+            return None
+        x, y = np.concatenate(self._kept, axis=1)
+        return self.oracle.axis.decode(np.sort(x)), self.oracle.codec.decode(y[np.argsort(x)])
 
     def receipt(self) -> dict[str, Any]:
         """The fields that every result of a study has."""
@@ -76,6 +89,12 @@ class Study:
             "atol": self.tolerance.atol if fixed else 0.0,
             "function_class": self.cls.name,
         }
+
+    def _keep(self, x: Floats, y: Floats) -> None:
+        if self._room > 0 and x.size:
+            step = -(-x.size // _KEPT_POINTS)
+            self._kept.append(np.array([x.ravel()[::step], y.ravel()[::step]]))
+            self._room -= x.size
 
     def _ask_pilot(self, x: Floats) -> Floats:
         y = self.oracle(x)

@@ -97,10 +97,13 @@ class Survey:
         margin = earned.mean() - bar[0] + 2.5 * earned.std() / math.sqrt(len(draws))
         blurred = 1 - draws.mass.sum() / len(draws) + (draws.missed - draws.hidden).mean()
         wider = replace(setting, blocks=max(1, setting.blocks // 2), grid=2 * setting.grid - 1)
+        denser = replace(setting, grid=2 * setting.grid, grain=setting.grain / 2)
+        # The grid follows the grain down, so that every kind of waste vanishes in the end.
+        finer = denser if setting.grain * setting.grid < 2**-8 else setting
         remedies = [
             (draws.split_cost(price[0]), replace(wider, grain=setting.grain / 2, crowd=2 * setting.crowd)),
-            (draws.hidden.mean(), replace(setting, grid=2 * setting.grid, grain=setting.grain / 2)),
-            (blurred, replace(setting, grain=setting.grain / 4, crowd=4 * setting.crowd)),
+            (draws.hidden.mean(), denser),
+            (blurred, replace(finer, grain=setting.grain / 4, crowd=4 * setting.crowd)),
         ]
         waste, remedy = max(remedies, key=lambda pair: pair[0])
         if len(draws) >= max(16, 1 / eps) and waste > max(margin, eps / 8):

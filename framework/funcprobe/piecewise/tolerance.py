@@ -40,7 +40,7 @@ def pilot_tolerance(
     """A tolerance that covers rounding alone. `ask` evaluates f."""
     law, size = oracle.law, PILOT_POINTS
     if isinstance(oracle, TableOracle):
-        ask, size = oracle.glance, _TABLE_PILOT
+        ask, size, rng = oracle.glance, _TABLE_PILOT, np.random.default_rng(0)  # one table, one tolerance
     if cls.degree == 0:  # values are only compared, so their scale does not matter
         return Tolerance(lambda x, y: _own_rounding(cls, x, y, EPS), 0.0)
     x = law.at((np.arange(size) + rng.random(size)) / size)

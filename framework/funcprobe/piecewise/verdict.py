@@ -9,7 +9,7 @@ from funcprobe.arrays import Values
 from funcprobe.piecewise.runs import Runs
 from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.study import Study
-from funcprobe.results import QueriedResult, counted, plain
+from funcprobe.results import HIDDEN, QueriedResult, counted, plain
 
 Decision: TypeAlias = Literal["accept", "reject", "undecided"]
 
@@ -23,6 +23,7 @@ class Witness:
     """
 
     sets: tuple[tuple[Values, Values], ...]
+    utc: bool = False  # x holds times that were moved from their zone
 
     def __len__(self) -> int:
         return len(self.sets)
@@ -40,6 +41,7 @@ class Witness:
             return f"The witness is a single point: no member takes the value {y[0]} at x = {x[0]}."
         spans = [f"[{spell(x[0])}, {spell(x[-1])}]" for x, _ in self.sets[:3]]
         more = f" and {len(self) - 3:,} more" if len(self) > 3 else ""
+        more += " (UTC)" * self.utc
         return f"The witness: no one member fits the points seen in any of {', '.join(spans)}{more}."
 
 
@@ -66,6 +68,7 @@ class Verdict(QueriedResult):
     pieces: int
     atol: float
     details: dict[str, Any]
+    seen: tuple[Values, Values] | None = field(metadata=HIDDEN)  # some of the points queried, for plots
 
     def __str__(self) -> str:
         lines = [f"{self.decision.capitalize()}: {self.guarantee}", self.reason]
@@ -87,7 +90,7 @@ def witness_of(study: Study, sample: Sample, runs: Runs, pieces: float) -> Witne
     else:
         return None
     axis, codec = study.oracle.axis, study.oracle.codec
-    return Witness(tuple((axis.decode(points.x), codec.decode(points.y)) for points in sets))
+    return Witness(tuple((axis.decode(points.x), codec.decode(points.y)) for points in sets), axis.utc)
 
 
 def chance(alpha: float) -> str:
