@@ -49,6 +49,17 @@ def test_folded_response_by_enumeration(level):
     assert np.mean(seen, axis=0) == pytest.approx(expected)
 
 
+def test_folded_response_with_distinct_columns():
+    p, used, seen = 11, 4, []
+    matrix = np.vstack([folded._paley(p)[np.subtract.outer(range(p), range(p))], np.ones(p)])
+    for columns in itertools.combinations(range(p), used):
+        for strong, other in itertools.product(itertools.combinations(columns, 3), columns):
+            y = matrix[:, [*strong, other]].prod(axis=1)
+            unused = np.delete(matrix, columns, axis=1).T @ y / 12
+            seen.append((p / (p - used) * unused @ unused, y.var()))
+    assert np.abs(folded.response(p, 3).omits - np.mean(seen, axis=0)).sum(axis=1).min() < 1e-12
+
+
 @pytest.mark.parametrize("own", [False, True])
 @pytest.mark.parametrize(("a", "b"), [(1, 0), (0, 1), (2, 0), (1, 1), (0, 2), (3, 0)])
 def test_crossed_response_by_simulation(a, b, own):

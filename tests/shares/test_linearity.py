@@ -8,7 +8,7 @@ from scipy import stats
 
 import funcprobe as fp
 from funcprobe.shares.probe import BATCH_COORDINATES
-from funcprobe.testing.cube import ishigami, majority, near_linear, sparse_mix, tribes
+from funcprobe.testing.cube import ishigami, majority, monomials, near_linear, sparse_mix, tribes
 
 
 def measure(known, seed=0, **options):
@@ -35,6 +35,11 @@ def test_cost_and_coverage(known, most):
     assert np.median([r.queries for r in results]) <= most
     assert sum(r.low <= known.share <= r.high for r in results) >= 37
     assert all(r.complete and r.high - r.low <= 0.04 + 1e-9 for r in results)
+
+
+def test_one_dominant_interaction_has_no_long_tail_of_cost():
+    parity = monomials(200, {(7, 50, 199): 1})
+    assert max(measure(parity, seed, method="folded").queries for seed in range(10)) < 40_000
 
 
 def test_the_fields_agree_with_each_other_and_with_the_truth():

@@ -73,8 +73,8 @@ class Design(NamedTuple):
     spill: float = 0.0
     """If the values lie in [-1, 1], then -spill <= P <= gain * T + spill. Only a bound on f needs them."""
 
-    noise: float = 1.0
-    """A guess at the estimate's variance, times the queries, over the share left unexplained."""
+    noise: float = 1.7
+    """A guess at the estimate's variance, times the queries, over the squared share left unexplained."""
 
     draws: int | None = None
     """How many values an input takes in a run, if fewer than the queries."""
@@ -160,7 +160,7 @@ def _cheapest(problem: Problem, designs: Sequence[Design], seen: Estimate, room:
         slack = eps - design.response.bias(share)
         if slack <= 0:
             return math.inf, -slack
-        queries = problem.quantile() ** 2 * design.noise * (1 - share) / slack**2
+        queries = problem.quantile() ** 2 * design.noise * ((1 - share) / slack) ** 2
         if problem.bounded:
             bets = design.gain * math.log(4 / problem.alpha) / (slack * seen.variance)
             queries = 2 * queries + bets * design.size

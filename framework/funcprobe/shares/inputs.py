@@ -46,7 +46,8 @@ class Inputs:
         if len(self.groups) == 1:
             rows = self._ends[:, 0].take(bits, mode="clip")
             return np.asarray(rows if sources is None else rows.take(sources, axis=1, mode="clip"))
-        return np.where(bits if sources is None else bits.take(sources, axis=1), self._ends[1], self._ends[0])
+        chosen = bits if sources is None else bits.take(sources, axis=1)
+        return np.asarray(np.where(chosen, self._ends[1], self._ends[0]))
 
     def spread(self, attribute: str) -> Floats:
         """The `mean` or the `deviation` of each input."""

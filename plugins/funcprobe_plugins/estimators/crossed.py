@@ -1,8 +1,8 @@
 """Crossed blocks: the additive share under any product law, at a cost free of n."""
 
 import math
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -56,10 +56,10 @@ class Crossed(Estimator):
             yield from _among_few(problem, probe, np.arange(problem.n))
             return
         # That the other inputs matter little is shown only asymptotically.
-        if not problem.bounded and len(few := influential(problem, probe, _FEW, only=True)):
-            yield from _among_few(problem, probe, few)
+        strong = influential(problem, probe, 0 if problem.bounded else _STRONG)
+        if 0 < len(strong) <= _FEW:
+            yield from _among_few(problem, probe, strong)
         sides = primes(7, max(7, min(5 / problem.eps, _MOST_STORED / problem.n)), 1.15)
-        strong = cache(partial(influential, problem, probe, _STRONG, only=False))  # sought when first needed
         yield from in_blocks(problem, probe, [_design(problem, probe, q, strong) for q in sides])
 
 
@@ -106,7 +106,7 @@ def _cautious(q: int, directions: int) -> Response:
     return response(q, directions, False) | response(q, directions, True)
 
 
-def _design(problem: Problem, probe: Probe, q: int, strong: Callable[[], Ints]) -> Design:
+def _design(problem: Problem, probe: Probe, q: int, strong: Ints) -> Design:
     directions = min(problem.n, q + 1 - max(2, q // 6))
     own = directions == problem.n
 
@@ -114,8 +114,8 @@ def _design(problem: Problem, probe: Probe, q: int, strong: Callable[[], Ints]) 
         direction = (
             probe.rng.permutation(problem.n) if own else probe.rng.integers(directions, size=problem.n)
         )
-        if not (own or problem.bounded) and directions >= _STRONG:
-            direction[strong()] = probe.rng.permutation(directions)[: len(strong())]
+        if not own:
+            direction[strong[:directions]] = probe.rng.permutation(directions)[: len(strong)]
         y = _ask_grid(problem, probe, q, direction)
         return y, interaction(y.reshape(q, q), directions)
 
@@ -124,7 +124,7 @@ def _design(problem: Problem, probe: Probe, q: int, strong: Callable[[], Ints]) 
         response(q, directions, own) if own or problem.bounded else _cautious(q, directions),
         run,
         gain=q * q / ((q - 1) * (q + 1 - directions)),
-        noise=4,
+        noise=8,
         draws=q,
     )
 
@@ -147,7 +147,7 @@ def _ask_grid(problem: Problem, probe: Probe, q: int, direction: Ints) -> Floats
 
 def _latin(rng: np.random.Generator, strata: int, count: int) -> Floats:
     """`count` columns of quantiles, each with one in every stratum, in a random order."""
-    order = rng.permuted(np.tile(np.arange(strata), (count, 1)), axis=1).T
+    order: Ints = rng.permuted(np.tile(np.arange(strata), (count, 1)), axis=1).T
     return (order + rng.random(order.shape)) / strata
 
 

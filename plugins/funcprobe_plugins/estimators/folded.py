@@ -6,9 +6,23 @@ from functools import cache, partial
 
 import numpy as np
 
-from funcprobe import Cost, Design, Estimate, Estimator, Floats, Probe, Problem, Response, hookimpl, in_blocks
+from funcprobe import (
+    Cost,
+    Design,
+    Estimate,
+    Estimator,
+    Floats,
+    Ints,
+    Probe,
+    Problem,
+    Response,
+    hookimpl,
+    in_blocks,
+)
 from funcprobe_plugins.estimators.primes import primes
+from funcprobe_plugins.estimators.screening import influential
 
+_STRONG = 16  # inputs that never share a column
 _LEVELS = 24  # those above share one bound
 _MOST_MIXING = 2**27  # entries of the matrix that makes Gaussian inputs, at four bytes each
 
@@ -40,11 +54,14 @@ class Folded(Estimator):
     @hookimpl
     def estimate(self, problem: Problem, probe: Probe) -> Iterator[Estimate]:
         most = min(40 / problem.eps, 3 * _MOST_MIXING / problem.n if problem.law.gaussian else math.inf)
-        designs = [
-            Design(p + 1, response(p), partial(_block, problem, probe, p), gain=_gain(p))
-            for p in primes(23, most, 1.3, modulus=4)
-        ]
-        return in_blocks(problem, probe, designs)
+        strong = cache(partial(influential, problem, probe, _STRONG))  # sought when first needed
+
+        def design(p: int) -> Design:
+            kept = _STRONG if problem.law.cube and p > 6 * _STRONG else 0
+            run = partial(_block, problem, probe, p, strong if kept else lambda: np.empty(0, np.int64))
+            return Design(p + 1, response(p, kept), run, gain=_gain(p))
+
+        return in_blocks(problem, probe, [design(p) for p in primes(23, most, 1.2, modulus=4)])
 
 
 def _gain(p: int) -> float:
@@ -52,8 +69,11 @@ def _gain(p: int) -> float:
 
 
 @cache
-def response(p: int) -> Response:
-    """Two rows agree in (p - 1) / 2 of the p columns, so their correlation is hypergeometric."""
+def response(p: int, strong: int = 0) -> Response:
+    """For blocks in which up to `strong` inputs have distinct columns.
+
+    Two rows agree in (p - 1) / 2 of the p columns, so their correlation is hypergeometric.
+    """
     from scipy.special import gammaln
 
     def log_choose(total: int, chosen: Floats) -> Floats:
@@ -65,11 +85,15 @@ def response(p: int) -> Response:
     chance = np.exp(logs - logs.max())
     chance /= chance.sum()
     rho = 2 * agree / used - 1
-    powers = rho ** np.arange(2, _LEVELS + 1)[:, None]
+    powers = rho ** np.arange(_LEVELS + 1)[:, None]
+    distinct = [np.ones_like(rho), rho]  # the mean product over k distinct columns (Krawtchouk)
+    for k in range(1, strong):
+        distinct.append((used * rho * distinct[k] - k * distinct[k - 1]) / (used - k))
+    correlations = np.vstack([powers[2:], *(powers * product for product in distinct[2:])])
     slopes = np.stack([_gain(p) * (1 + used * rho), np.ones_like(rho)], axis=1) * chance[:, None]
     tail = np.abs(powers[-1]) @ np.abs(slopes)
     corners = tail * np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
-    return Response([[0, 1]], p / size * (1 - np.vstack([powers @ slopes, corners])))
+    return Response([[0, 1]], p / size * (1 - np.vstack([correlations @ slopes, corners])))
 
 
 @cache
@@ -80,11 +104,12 @@ def _paley(p: int) -> Floats:
     return signs
 
 
-def _block(problem: Problem, probe: Probe, p: int) -> tuple[Floats, float]:
+def _block(problem: Problem, probe: Probe, p: int, strong: Callable[[], Ints]) -> tuple[Floats, float]:
     signs = _paley(p)
     columns = probe.rng.permutation(p)
     used, unused = np.split(columns, [(p + 1) // 3])
-    unfold = (_mix if problem.law.gaussian else _copy)(problem, probe, len(used))
+    width = len(used)
+    unfold = _mix(problem, probe, width) if problem.law.gaussian else _copy(problem, probe, width, strong())
 
     def points(rows: slice) -> Floats:
         row = np.arange(rows.start, rows.stop)[:, None]
@@ -96,9 +121,10 @@ def _block(problem: Problem, probe: Probe, p: int) -> tuple[Floats, float]:
     return y, _gain(p) * float(sums[unused] @ sums[unused]) / (p + 1) ** 2
 
 
-def _copy(problem: Problem, probe: Probe, width: int) -> Callable[[Floats], Floats]:
-    """Each input copies one column, or its negative."""
+def _copy(problem: Problem, probe: Probe, width: int, strong: Ints) -> Callable[[Floats], Floats]:
+    """Each input copies one column, or its negative. Strong inputs that shared one would add much noise."""
     sources = probe.rng.integers(2 * width, size=problem.n)
+    sources[strong] = np.arange(len(strong)) + width * (sources[strong] >= width)
     return lambda rows: problem.law.corners(np.hstack([rows > 0, rows < 0]).view(np.uint8), sources)
 
 

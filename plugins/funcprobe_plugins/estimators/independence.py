@@ -9,7 +9,7 @@ from funcprobe_plugins.estimators.sample import Sample
 
 _ALARM = 4.0  # standard errors
 _MOST_COMPARED = 1000  # rows
-_REMEDY = "With this few rows only independent columns can be served: give more rows than features"
+_REMEDY = "Only least squares serves such columns, and it needs more rows than features (5,000 at most)"
 
 
 def require_fair_bits(problem: Problem) -> None:
