@@ -90,7 +90,7 @@ class Draws:
         mass, prices = np.sort(self.mass)[::-1], prices * self.setting.blocks
         heavier = np.searchsorted(-mass, -prices)
         earned: Floats = np.append(0, mass.cumsum())[heavier] - heavier * prices
-        return (earned - self.missed.sum()) / len(self)
+        return (earned - float(self.missed.sum())) / len(self)
 
     def split_cost(self, price: float) -> float:
         """What a block loses, on average, by paying for the pieces at both of its ends."""
@@ -129,7 +129,7 @@ def draw_blocks(study: Study, setting: Setting, count: int) -> tuple[Draws, Sket
     for lo, hi in (fit.brackets[piece].T, fit.brackets.take(piece + 1, axis=0, mode="clip").T):
         blurred |= (lo < fresh.x) & (fresh.x < hi) & (law.below(hi) - law.below(lo) <= 2 * grain)
 
-    proved = np.bincount(block, sketch.runs.proof >= 0, count)
+    proved = np.bincount(block, sketch.runs.proof >= 0, count).astype(float)
     draws = Draws(
         setting=setting,
         batches=np.array([count]),

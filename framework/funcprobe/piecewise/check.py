@@ -9,7 +9,7 @@ from funcprobe.oracles.meter import Access
 from funcprobe.piecewise.paper.design import Task
 from funcprobe.piecewise.study import Study, open_study
 from funcprobe.piecewise.testers import default_budget, prepare
-from funcprobe.piecewise.verdict import Finding, Verdict, chance
+from funcprobe.piecewise.verdict import Finding, Verdict, all_but, chance
 from funcprobe.results import counted
 
 
@@ -63,5 +63,4 @@ def _guarantee(study: Study, pieces: int, finding: Finding) -> str:
     sure = "" if certain else f", {chance(study.alpha)}"
     if finding.decision == "reject":
         return f"no {shape} is within atol of f at every input{sure}."
-    where = "at every row" if certain else f"on all but {100 * study.eps:.10g}% of the inputs"
-    return f"f is within atol of a {shape} {where}{sure}."
+    return f"f is within atol of a {shape} {'at every row' if certain else all_but(study)}."

@@ -14,7 +14,7 @@ from funcprobe.piecewise.learner import Learner
 from funcprobe.piecewise.sketch import Sketch
 from funcprobe.piecewise.study import Study, open_study
 from funcprobe.piecewise.survey import Survey, first_setting
-from funcprobe.piecewise.verdict import chance, cost_line, witness_of
+from funcprobe.piecewise.verdict import all_but, chance, cost_line, witness_of
 from funcprobe.piecewise.window import UNKNOWN, worth_learning
 from funcprobe.results import HIDDEN, QueriedResult, counted
 
@@ -164,4 +164,4 @@ def _guarantee(study: Study, at_least: float, enough: int | None) -> str:
         return f"{needs}, {chance(study.alpha)}."
     if study.whole_table:
         return f"{needs}, and {enough:,} fit every row."
-    return f"{needs}, and {enough:,} will do for all but {100 * study.eps:.10g}% of the inputs, {chance(study.alpha)}."
+    return f"{needs}, and {enough:,} will do {all_but(study)}."

@@ -74,8 +74,8 @@ def _windows(study: Study, start: Floats, width: Floats) -> tuple[Sample, Bools]
     return study.ask(x[roomy]), roomy
 
 
-def mostly_faint(cls: CheckedClass, sketch: Sketch) -> bool:
-    """Whether most breaks are only where a smooth curve, or noise, outgrew the tolerance."""
+def mostly_faint(cls: CheckedClass, sketch: Sketch, within: float = 0.0) -> bool:
+    """Whether most breaks are only where a smooth curve outgrew the tolerance, or vanish `within` this."""
     breaks = sketch.breaks
     if not len(breaks):
         return False
@@ -83,7 +83,16 @@ def mostly_faint(cls: CheckedClass, sketch: Sketch) -> bool:
     first, last = sketch.runs.starts[breaks - 1], sketch.runs.stops[breaks] - 1
     size = 8 * cls.freedom
     x, y, tol = sketch.sample[first[:, None] + np.arange(size) * (last - first)[:, None] // (size - 1)]
-    return bool(cls.fit_batch(x, y, tol * 2.0 ** (cls.freedom + 1)).consistent.mean() > 0.5)
+    return bool(cls.fit_batch(x, y, within + tol * 2.0 ** (cls.freedom + 1)).consistent.mean() > 0.5)
+
+
+def last_decimal(sample: Sample) -> float | None:
+    """The value of the last decimal place that the values use, if they stop well short of the tolerance."""
+    few = sample[:: 1 + len(sample) // 256]
+    for unit in 10.0 ** -np.arange(13):
+        if unit > 64 * few.tol.max() and (np.abs(few.y - np.rint(few.y / unit) * unit) < unit / 10**4).all():
+            return float(f"{unit:.0e}")
+    return None
 
 
 def suggested_atol(cls: CheckedClass, sample: Sample) -> float | None:

@@ -88,7 +88,8 @@ class PiecewiseFunction(Result):
         self._require_numbers("SymPy")
         x = sympy.Symbol("x")
         conditions = [*(x < sympy.Float(edge, 17) for edge in self.edges[1:-1].tolist()), True]
-        terms = (to_sympy(text, max_length=10**4, exact=False) for text in self.formulas)
+        with sympy.core.parameters.distribute(False):  # multiplying out c*(x - 1e9) would cost digits
+            terms = [to_sympy(text, max_length=10**4, exact=False) for text in self.formulas]
         return sympy.Piecewise(*zip(terms, conditions, strict=True), evaluate=self.pieces == 1)
 
     def to_ppoly(self) -> Any:

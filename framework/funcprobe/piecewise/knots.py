@@ -87,4 +87,5 @@ def _zone_end(difference: Difference, rows: Any, root: Floats, end: Floats, leve
         span /= len(_GRID) - 1
         below = np.abs(difference(rows, x)) < level[:, None]
         inside += span * np.logical_and.accumulate(below, axis=1).sum(axis=1)
-    return root + (end - root) * np.exp2(inside + span)
+    share: Floats = np.exp2(inside + span)
+    return root + (end - root) * share

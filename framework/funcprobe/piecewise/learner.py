@@ -58,7 +58,7 @@ class Learner:
             if smooth or scouts > 8 * needed:  # misses that keep coming call for a denser sample
                 more = len(sample) if smooth else min(len(sample), scouts // 8)
                 sample = Sample.join(sample, study.ask(study.law.at(_strata(study, more))))
-            scouts, self._blur = max(2 * scouts, len(seen)), self._blur / 2
+            scouts, tightened, self._blur = max(2 * scouts, len(seen)), 0, self._blur / 2
 
     def _until_a_miss(self, fit: Assembly, needed: int) -> Sample:
         """So many fresh points, or fewer if the fit misses one; in batches, each as large as all before."""

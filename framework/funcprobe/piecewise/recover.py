@@ -15,7 +15,7 @@ from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.sketch import Sketch
 from funcprobe.piecewise.snags import Snag, flaw, hopeless
 from funcprobe.piecewise.study import Study, open_study
-from funcprobe.piecewise.verdict import chance, cost_line, spell
+from funcprobe.piecewise.verdict import all_but, cost_line, spell
 from funcprobe.results import QueriedResult, counted
 
 
@@ -85,9 +85,12 @@ def _recovery(study: Study, learner: Learner, sketch: Sketch | None, snag: Snag 
         guarantee, reason = "the fit is within atol of every row.", f"{least}."
     else:
         points, missed = Sample.join(points, learner.passed).sorted(), study.eps
-        guarantee = f"the fit is within atol of f on all but {100 * study.eps:.10g}% of the inputs, {chance(study.alpha)}."
-        span, uniform = study.law.hi - study.law.lo, isinstance(study.law, Uniform)
-        width = f"{spell(float(f'{study.eps * span:.3g}'))}" if uniform else "that share of them"
+        guarantee, width = (
+            f"the fit is within atol of f {all_but(study)}.",
+            f"{100 * study.eps:.10g}% of them",
+        )
+        if isinstance(study.law, Uniform):
+            width = spell(float(f"{study.eps * (study.law.hi - study.law.lo):.3g}"))
         reason = f"{least}; a piece narrower than {width} could have been missed."
     return Recovery(
         **function_fields(study, fit, points),

@@ -83,7 +83,8 @@ def _levels(cls: CheckedClass, sample: Sample) -> Candidates:
 def _extended_runs(cls: CheckedClass, sample: Sample, most: int) -> Candidates:
     """Fit the longest run that no candidate explains, and refit on all that it matches; repeat."""
     runs = cut_runs(cls, sample)
-    explained, members, matches = np.zeros(len(sample), dtype=bool), [], []
+    explained, matches = np.zeros(len(sample), dtype=bool), []
+    members: list[Floats] = []
     for run in np.argsort(runs.starts - runs.stops, kind="stable").tolist():
         inside = slice(runs.starts[run], runs.stops[run])
         accidental = runs.stops[run] - runs.starts[run] <= cls.freedom

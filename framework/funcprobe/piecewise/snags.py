@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from funcprobe.piecewise.diagnosis import close_up, mostly_faint, suggested_atol
+from funcprobe.piecewise.diagnosis import close_up, last_decimal, mostly_faint, suggested_atol
 from funcprobe.piecewise.sketch import Sketch
 from funcprobe.piecewise.study import Study
 from funcprobe.piecewise.verdict import spell
@@ -62,7 +62,19 @@ def flaw(study: Study, sketch: Sketch) -> Snag | None:
     if not exact and unsure.sum() > max(len(runs) / 2, 1 if study.cls.degree else 8) and len(runs) > 3:
         reason = "The values look rounded or noisy: most pieces hold no more points than any member can fit."
         return _with_advice(study, sketch, reason)
-    return _smooth(study, sketch)
+    return _smooth(study, sketch) or _rounded(study, sketch)
+
+
+def _rounded(study: Study, sketch: Sketch) -> Snag | None:
+    """On evenly spaced x, rounded values run straight for a while, and so pass for pieces."""
+    runs, y = sketch.runs, sketch.sample.y
+    if study.tolerance.given or study.cls.degree == 0 or len(runs) < 10:
+        return None
+    unit = last_decimal(sketch.sample)
+    whole_steps = unit == 1 and (y[runs.starts] == y[runs.stops - 1]).mean() > 0.9
+    if unit is None or whole_steps or not mostly_faint(study.cls, sketch, within=unit / 2):
+        return None
+    return Snag(f"The values look rounded: most breaks are within their last digit. Try atol={unit:g}.", unit)
 
 
 def _smooth(study: Study, sketch: Sketch) -> Snag | None:

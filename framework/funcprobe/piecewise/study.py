@@ -15,11 +15,12 @@ from funcprobe.errors import InputError
 from funcprobe.oracles.codec import Codec
 from funcprobe.oracles.laws import law_of
 from funcprobe.oracles.meter import Access
-from funcprobe.oracles.oracle import Oracle, TableOracle, oracle_of
+from funcprobe.oracles.oracle import Oracle, PoolOracle, TableOracle, oracle_of
 from funcprobe.oracles.rows import Pool, Table
 from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.tolerance import Tolerance, given_tolerance, pilot_tolerance
 
+MIN_EPS = 1e-9
 _KEPT_POINTS = 20_000
 
 
@@ -62,6 +63,8 @@ class Study:
 
     def draw(self, points: int) -> Sample:
         """f at fresh, independent points of the law."""
+        if points > self.meter.remaining and not isinstance(self.oracle, PoolOracle):
+            self.meter.charge(points)  # refuses them before they are made
         return self.ask(self.law.at(self.rng.random(points)))
 
     def read_table(self) -> Sample:
@@ -115,6 +118,8 @@ def open_study(
 ) -> Iterator[Study]:
     """Check the arguments, and hold f open. `budget` applies unless `access` has one."""
     eps, alpha = share("eps", eps), share("alpha", alpha)
+    if eps < MIN_EPS:
+        raise InputError(f"eps must be at least {MIN_EPS:g}, not {eps!r}")
     if atol is not None and (atol := number("atol", atol)) < 0:
         raise InputError(f"atol must be 0 or more, not {atol!r}")
     cls = function_class(spec, _interval(f, domain))

@@ -62,7 +62,9 @@ class Survey:
     @property
     def stuck(self) -> bool:
         """Whether the class answers "unknown" so often that finer settings cannot help."""
-        return len(self.stages) > 3 and bool(self.stages[-1].unproved.sum() > self.stages[-1].proved.sum())
+        if not self.stages or (last := self.stages[-1]).unproved.sum() <= last.proved.sum():
+            return False
+        return len(self.stages) > 3 or not (last.proved.any() or len(last.mass))
 
     def breaks_at_least(self) -> float:
         """A lower confidence bound on the number of breaks."""

@@ -97,6 +97,10 @@ def chance(alpha: float) -> str:
     return f"with probability at least {100 * (1 - alpha):.10g}%"
 
 
+def all_but(study: Study) -> str:
+    return f"on all but {100 * study.eps:.10g}% of the inputs, {chance(study.alpha)}"
+
+
 def spell(x: Any) -> str:
     return f"{x:.12g}" if isinstance(x, float) else str(x)
 
