@@ -71,31 +71,27 @@ def _free_names(tree: Node, slopes: Sequence[Node], point: Point, domain: Interv
 
 def by_steps(tree: Node, domain: Interval) -> Bound | None:
     """Members with steps take rational values exactly, so try all pairs of points on some of them."""
-    places = spots(domain, 12) + spots(Interval.between(core_of(domain)[0], spots(domain, 40)[2]), 4)
-    points = list(itertools.islice(interior_members(tree, domain), 24))
+    stepped = any(part.op in JUMPS for part in tree.walk())
+    places = spots(domain, 12 if stepped else 2)
+    places += spots(Interval.between(places[0], places[1]), 4) if stepped else []
+    points = itertools.islice(interior_members(tree, domain), 24 if stepped else 4)
     values = [[enclose(tree, at({**point, "x": x})) for x in places] for point in points]
+    # Floats that are far apart show a miss. Only exact values, or a member with itself, show a hit.
+    near = np.array([[to_float(v.lo) if v.sharp else np.nan for v in row] for row in values])
+    labels: dict[Interval, int] = {}
+    exact = np.array(
+        [[labels.setdefault(v, len(labels)) if v.lo == v.hi else -1 for v in row] for row in values]
+    )
     best: Bound | None = None
-    for base in values:
-        # For each member, the places where it provably meets this one (True) or misses it (False).
-        marks = [
-            [_meets(a, b) if other is not base else True for a, b in zip(base, other, strict=True)]
-            for other in values
-        ]
-        columns = [
-            column for column, value in zip(zip(*marks, strict=True), base, strict=True) if value.sharp
-        ]
-        if any(False in column for column in columns):
-            best = 1, "two members differ at some point"
-        for pair in itertools.combinations(columns, 2):
-            if set(itertools.product((True, False), repeat=2)) <= set(zip(*pair, strict=True)):
-                return 2, "four members cut out every subset of two points"
+    for base in range(len(values)):
+        with np.errstate(all="ignore"):
+            miss = np.abs(near - near[base]) > 1e-9 * (1 + np.abs(near))
+        hit = (exact == exact[base]) & (exact >= 0)
+        hit[base] = ~np.isnan(near[base])
+        if ((hit.T @ hit) & (hit.T @ miss) & (miss.T @ hit) & (miss.T @ miss)).any():
+            return 2, "four members cut out every subset of two points"
+        best = (1, "two members differ at some point") if miss.any() else best
     return best
-
-
-def _meets(a: Interval, b: Interval) -> bool | None:
-    if not (a.sharp and b.sharp):
-        return None
-    return True if a.lo == a.hi == b.lo == b.hi else False if a.avoids(b) else None
 
 
 def beyond_rank(tree: Node, domain: Interval) -> Bound | None:

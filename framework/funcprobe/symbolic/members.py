@@ -125,7 +125,7 @@ def _by_fitting(tree: Node, function: Node, domain: Interval) -> Answer | None:
         fit = cls.fit(x[real], y[real], (error + 1e-13 * (np.abs(y) + np.median(np.abs(y[real]))))[real])
         if fit.status == "inconsistent":
             return False, None, "its values at a few points fit no member"
-        if fit.member is not None:
+        if fit.member is not None and np.isfinite(fit.member).all():
             values = dict(zip(tree.parameters, map(_guess, fit.member.tolist()), strict=False))
             if answer := _proved(tree, values, [bind(tree, values) - function], domain):
                 return answer

@@ -113,6 +113,8 @@ def _screen(source: str) -> None:
             raise ValueError(f"{word} is a reserved word: rename the parameter, or branch with Piecewise")
     if pair := _JUXTAPOSED.search(source):
         left, right = filter(None, pair.groups())
+        if left in _SPELLINGS:
+            raise ValueError(f"write {left}({right})")
         raise ValueError(f"write products with *, as in {left}*{right}")
     if re.search(r"(?<![<>])=", source):
         raise ValueError("= has no meaning here: give the right-hand side alone")

@@ -248,6 +248,9 @@ def _text(tree: Node) -> str:
             return " + ".join(_wrapped(arg, "+") for arg in args).replace("+ -", "- ")
         case "*" | "**" if tree.op == "*" or _divides(tree):
             factors = tree.parts("*")
+            if (scale := factors[0].value).denominator > 1:  # pi/2 reads better than 1/2*pi
+                whole = [node(scale.numerator)] * (scale.numerator != 1)
+                factors = (*whole, *factors[1:], Node("**", (node(scale.denominator), node(-1))))
             above = "*".join(_wrapped(arg, "+") for arg in factors if not _divides(arg)) or "1"
             above = f"-{above[3:]}" if above.startswith("-1*") else above
             below = [Node("**", (arg.args[0], -arg.args[1])) for arg in factors if _divides(arg)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from funcprobe.arrays import Floats, Ints
+from funcprobe.arrays import Bools, Floats, Ints
 from funcprobe.classes.fits import Fits
 from funcprobe.symbolic.fitting.alternation import Alternation
 from funcprobe.symbolic.fitting.curves import Curves
@@ -19,14 +19,14 @@ def search(
     given = np.zeros((len(x), 1), dtype=np.int64) if known.certificates is None else known.certificates
     width = max(given.shape[1], alternation.meetings + 2 if alternation else 0)
     certificates = given[:, np.arange(width) % given.shape[1]]
-    fitted = np.array((np.abs(curves.values(members, x) - y) <= tol).all(axis=1))
+    fitted = _passes(members, curves.values(members, x), y, tol)
 
     def settle(rows: Ints, trials: Floats) -> None:
         """Take minimax steps from each trial, until its row is decided."""
         target, room = y[rows], tol[rows]
         for step in range(8):
             values = curves.values(trials, x[rows])
-            passed = (np.abs(values - y[rows]) <= tol[rows]).all(axis=1)
+            passed = _passes(trials, values, y[rows], tol[rows])
             members[rows[passed]], fitted[rows[passed]] = trials[passed], True
             if alternation is not None and not passed.all():
                 proved, points = alternation.refutes(curves, trials, x[rows], y[rows], tol[rows])
@@ -58,6 +58,11 @@ def search(
         tries = 3 if alternation and len(curves.curved) < 2 else 12
         settle(rows, curves.search(x[chosen], y[chosen], tol[chosen], members[rows], tries))
     return Fits(members, inconsistent, certificates)
+
+
+def _passes(members: Floats, values: Floats, y: Floats, tol: Floats) -> Bools:
+    """A parameter that is NaN can hide in a branch not taken, and is no member."""
+    return np.array((np.abs(values - y) <= tol).all(axis=1) & np.isfinite(members).all(axis=1))
 
 
 def _parts(x: Floats, partial: bool) -> Ints:

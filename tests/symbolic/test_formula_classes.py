@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+from scipy.optimize import linprog
+
+import funcprobe as fp
+from funcprobe.symbolic.parser import function_of
+
+PIECES = {
+    "a*log(x) + b/x": ("2*log(x) + 3/x", "1/x - log(x)", "log(x)/2 - 4/x"),
+    "a*sin(x) + b*cos(x) + c": ("sin(x)", "2*cos(x) + 1", "sin(x + 1) - 3"),
+    "a*Abs(x - 1) + b*x + c": ("Abs(x - 1)", "2*x + 3", "7 - x"),
+    "a*sin(x + t)": ("2*sin(x + 1)", "sin(x - 2)", "3*cos(x)"),
+    "a*exp(b*x)": ("2*exp(x/2)", "-3*exp(-x)", "exp(x)/10"),
+    "a*x**b": ("x", "1.5**2/x", "1.5**2/3.5**3*x**2"),
+    "sqrt(a*x + b)": ("sqrt(x + 1)", "sqrt(3*x + 2)", "sqrt(10 - x)"),
+    "a*exp(-(x - m)**2/(2*s**2))": ("2*exp(-(x - 1)**2)", "exp(-(x - 2)**2/4)", "3*exp(-2*(x - 4)**2)"),
+    "(a*x + b)/(x + c)": ("(2*x + 1)/(x + 1)", "(x - 3)/(x + 4)", "(5*x + 2)/(x - 1)"),
+    "(a*x + b)/(c*x + d)": ("(2*x + 1)/(x + 1)", "x - 3", "1/x"),
+    "a*exp(b*x) + c": ("exp(x)", "exp(3 - x)", "exp(2*x - 7) + exp(-1/2) - 1"),
+    "a*log(x - t) + b": ("log(x + 1)", "2*log(x + 3) + 1", "-log(x + 1/2)"),
+}
+
+
+def three_pieces(first, second, third):
+    return function_of(f"Piecewise(({first}, x < 1.5), ({second}, x < 3.5), ({third}, True))")
+
+
+@pytest.mark.parametrize("formula", PIECES)
+def test_the_pieces_are_found_and_one_fewer_is_rejected(formula):
+    f, options = three_pieces(*PIECES[formula]), {"domain": (0, 5), "rng": 0}
+    fit = fp.recover(f, formula, eps=0.01, **options)
+    assert fit.complete
+    assert fit.breakpoints == pytest.approx([1.5, 3.5], abs=1e-6)
+    for text, x in zip(fit.formulas, np.array([1, 2.5, 4.5]), strict=True):
+        assert function_of(text)(x) == pytest.approx(f(x), abs=1e-8)
+    assert fp.check(f, formula, pieces=2, **options).decision == "reject"
+
+
+def test_without_a_certificate_a_failed_fit_is_never_a_rejection():
+    f = three_pieces("sin(3*x)", "2*sin(5*x + 1)", "cos(2*x)")
+    assert fp.check(f, "a*sin(w*x + t)", pieces=2, domain=(0, 5), rng=0, budget=400).decision == "undecided"
+
+
+@pytest.mark.parametrize("formula", PIECES)
+@pytest.mark.parametrize("tol", [1e-11, 1e-6, 1e-2])
+def test_noise_within_the_tolerance_fits_in_wide_rows_and_is_never_rejected_in_tight_ones(formula, tol):
+    cls, rng = fp.function_class(formula, (0, 5)), np.random.default_rng(0)
+    widths = np.repeat([4, 1e-2, 1e-5, 1e-9, 1e-15], 10)[:, None]
+    x = 0.7 + widths * np.sort(rng.random((len(widths), 12)))
+    noise = np.sign(np.sin(x.view(np.int64) % 1009))  # a repeated x repeats its y
+    fits = cls.fit_batch(x, function_of(PIECES[formula][0])(x) + 0.9 * tol * noise, np.full(x.shape, tol))
+    assert not fits.inconsistent.any()
+    assert fits.consistent[:10].all()
+
+
+def test_linear_fits_agree_with_a_linear_programme():
+    cls, rng = fp.function_class("a*sin(3*x) + b*x**2 + c*Abs(x)"), np.random.default_rng(1)
+    for _ in range(40):
+        x, y, tol = np.sort(rng.uniform(-3, 3, 15)), rng.normal(size=15), rng.uniform(0.5, 2, 15)
+        basis = np.column_stack([np.sin(3 * x), x**2, np.abs(x)])
+        rows = np.block([[basis, -tol[:, None]], [-basis, -tol[:, None]]])
+        level = linprog([0, 0, 0, 1], rows, np.concatenate([y, -y]), bounds=(None, None)).fun
+        assert cls.fit(x, y, tol * level * 1.001).status == "consistent"
+        proof = cls.fit(x, y, tol * level * 0.999).certificate
+        assert cls.fit(x[proof], y[proof], (tol * level * 0.999)[proof]).status == "inconsistent"
+
+
+def test_a_pole_between_the_points_is_not_taken_for_inconsistency():
+    x = np.linspace(0, 1, 10)
+    assert fp.function_class("(a*x + b)/(x + c)").fit(x, 1 / (x - 0.5), 1e-9).status == "consistent"
+
+
+def test_a_tail_below_the_tolerance_fits():
+    x = np.linspace(0, 100, 50)
+    fit = fp.function_class("a*exp(b*x)").fit(x, -3 * np.exp(-x), 1e-10)
+    assert fit.member == pytest.approx([-3, -1])
+
+
+def test_a_row_at_the_very_end_of_a_table_counts_as_it_is():
+    x = np.arange(10.0)
+    assert fp.recover(fp.Table(x, 2 * np.sign(x) + 1), "a*sign(x) + b").pieces == 1
+
+
+def test_the_screen_finds_the_jumps_of_a_large_table():
+    x = np.linspace(0.1, 5, 40_000)
+    flags = fp.function_class("a*log(x) + b/x").screen(
+        x, three_pieces(*PIECES["a*log(x) + b/x"])(x), 0 * x + 1e-10
+    )
+    assert x[:-2][flags].round(2).tolist() == [1.5, 1.5, 3.5, 3.5]
+
+
+def test_a_class_without_members_on_the_domain_is_refused():
+    with pytest.raises(fp.InputError, match="not real"):
+        fp.check(np.sin, "a*log(x)", pieces=1, domain=(-1, 1))
