@@ -11,22 +11,21 @@ import numpy as np
 import funcprobe as fp
 from funcprobe.oracles.meter import Meter
 
-SLEEP = 0.02
 WORKERS = 8
 
 
-def sleeps(x):
-    time.sleep(SLEEP)
+def sleeps(seconds, x):
+    time.sleep(seconds)
     return float(x) % 1
 
 
-def sleeps_for_each_point(x):
-    time.sleep(SLEEP * np.size(x))
+def sleeps_for_each_point(seconds, x):
+    time.sleep(seconds * np.size(x))
     return x % 1
 
 
-def sleeps_for_each_row(x):
-    time.sleep(SLEEP * len(x))
+def sleeps_for_each_row(seconds, x):
+    time.sleep(seconds * len(x))
     return x[:, 0] + x[:, 1] * x[:, 2]
 
 
@@ -35,12 +34,12 @@ CHECK_LARGE = partial(fp.check, function_class="polynomial(1)", pieces=200, doma
 RECOVER = partial(fp.recover, function_class="polynomial(1)", domain=(0, 10), rng=0)
 LINEARITY = partial(fp.linearity, n=10, eps=0.05, rng=0)
 CASES = [
-    ("`check`, 30 lines", CHECK_SMALL, sleeps),
-    ("`check`, 30 lines", CHECK_SMALL, sleeps_for_each_point),
-    ("`check`, 200 lines", CHECK_LARGE, sleeps),
-    ("`check`, 200 lines", CHECK_LARGE, sleeps_for_each_point),
-    ("`recover`, 10 lines", RECOVER, sleeps),
-    ("`linearity`, 10 inputs", LINEARITY, sleeps_for_each_row),
+    ("`check`, 30 lines", CHECK_SMALL, sleeps, 0.1),
+    ("`check`, 30 lines", CHECK_SMALL, sleeps_for_each_point, 0.1),
+    ("`check`, 30 lines", CHECK_SMALL, sleeps, 0.02),
+    ("`check`, 200 lines", CHECK_LARGE, sleeps_for_each_point, 0.02),
+    ("`recover`, 10 lines", RECOVER, sleeps, 0.02),
+    ("`linearity`, 10 inputs", LINEARITY, sleeps_for_each_row, 0.02),
 ]
 
 
@@ -62,18 +61,18 @@ def ceiling(question):
 
 
 def speed_ups():
-    print(f"| Question | f, {SLEEP} s a point | Queries | Serial | {WORKERS} workers | Speed-up | Ceiling |")
-    print("|---|---|---|---|---|---|---|")
+    print(f"| Question | f | Sleep a point | Queries | Serial | {WORKERS} workers | Speed-up | Ceiling |")
+    print("|---" * 8 + "|")
     with fp.parallel(workers=WORKERS) as executor:
-        with Meter(sleeps, 10**4, {"executor": executor}) as meter:
+        with Meter(partial(sleeps, 0.05), 10**4, {"executor": executor}) as meter:
             meter.ask(np.arange(1000.0))  # until every worker has made its imports
-        for name, question, f in CASES:
-            alone, serial = timed(question, f)
-            together, parallel = timed(question, f, executor=executor)
+        for name, question, f, seconds in CASES:
+            alone, serial = timed(question, partial(f, seconds))
+            together, parallel = timed(question, partial(f, seconds), executor=executor)
             assert together == alone
             kind = "a point at a time" if f is sleeps else "vectorised"
             cells = f"{alone['queries']:,} | {serial:.1f} s | {parallel:.2f} s | {serial / parallel:.1f}"
-            print(f"| {name} | {kind} | {cells} | {ceiling(question):.1f} |", flush=True)
+            print(f"| {name} | {kind} | {seconds} s | {cells} | {ceiling(question):.1f} |", flush=True)
     began = time.perf_counter()
     with fp.parallel(workers=WORKERS) as executor:
         CHECK_SMALL(np.floor, executor=executor)
