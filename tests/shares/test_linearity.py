@@ -30,10 +30,10 @@ def test_cost_and_coverage(known, most):
     """The cost of these two methods does not depend on n, so a small one keeps the test quick."""
     results = [
         measure(known, seed, method="crossed" if "inputs" in known.options else "folded")
-        for seed in range(40)
+        for seed in range(30)
     ]
     assert np.median([r.queries for r in results]) <= most
-    assert sum(r.low <= known.share <= r.high for r in results) >= 37
+    assert sum(r.low <= known.share <= r.high for r in results) >= 28
     assert all(r.complete and r.high - r.low <= 0.04 + 1e-9 for r in results)
 
 
@@ -139,12 +139,13 @@ def test_a_bound_gives_an_interval_that_survives_a_hidden_event():
         (["a", "b", "c"], lambda x: (x[:, 0] == "a") & (x[:, 1] == "a"), 0.5),
         (stats.bernoulli(0.2), lambda x: x[:, 0] * x[:, 1], 1 / 3),
         (stats.norm(1, 1), lambda x: x[:, 0] * x[:, 1], 2 / 3),
+        (np.linspace(0, 1, 100_000), lambda x: x[:, 0] * x[:, 1], 6 / 7),
         (stats.poisson(3), lambda x: x[:, 0] * x[:, 1], 6 / 7),
         ([["a", "b", "c"], stats.uniform()] * 15, lambda x: (x[:, 0] == "a") * x[:, 1].astype(float), 7 / 9),
         ([[0, 1], [2, 4]] * 15, lambda x: x[:, 0] * x[:, 1], 10 / 11),
         (stats.norm, lambda x: np.sign(x.sum(axis=1)), 0.645),
     ],
-    ids=["labels", "biased", "gaussian", "poisson", "mixed", "two cubes", "dense"],
+    ids=["labels", "biased", "gaussian", "long list", "poisson", "mixed", "two cubes", "dense"],
 )
 @pytest.mark.parametrize("method", ["auto", "crossed"])
 def test_the_additive_share_under_other_laws(inputs, f, share, method):

@@ -18,7 +18,7 @@ from funcprobe.shares.probe import Probe
 from funcprobe.shares.problem import Problem
 from funcprobe.shares.ratios import betting_interval, student_interval
 
-_FEWEST_BLOCKS = 10
+_FEWEST_BLOCKS, _PLANNED_BLOCKS = 8, 10
 _GROWTH = 0.08  # between two looks
 
 
@@ -164,7 +164,7 @@ def _cheapest(problem: Problem, designs: Sequence[Design], seen: Estimate, room:
         if problem.bounded:
             bets = design.gain * math.log(4 / problem.alpha) / (slack * seen.variance)
             queries = 2 * queries + bets * design.size
-        return max(queries, _FEWEST_BLOCKS * design.size), 0
+        return max(queries, _PLANNED_BLOCKS * design.size), 0
 
     best = min([current, *(d for d in designs[1:] if _FEWEST_BLOCKS * d.size <= room)], key=forecast)
     # Starting afresh loses what was paid, and is never worth it for a small gain.

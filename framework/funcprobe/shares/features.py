@@ -10,6 +10,7 @@ from funcprobe.arrays import Floats, Ints, Values
 from funcprobe.errors import InputError
 from funcprobe.shares.inputs import Inputs
 
+_MOST_CODED, _MOST_COUNTED = 32, 1024  # values of a law: with more, it is curved, and as if continuous
 _MOST_LEVELS = 12  # a table's column of numbers with more distinct values is taken for continuous
 
 
@@ -25,8 +26,8 @@ class Features:
     """Sorts the inputs into three kinds.
 
     A `plain` input gives one feature: it is a number that has two values, or of which only the slope
-    counts. A `coded` one gives a feature for each of its values but one. A `curved` one is continuous,
-    and any function of it counts: no finite set of features spans those. Constant inputs give none.
+    counts. A `coded` one gives a feature for each of its values but one. A `curved` one has too many
+    values for that, yet any function of it counts. Constant inputs give none.
     """
 
     def __init__(self, levels: Floats, centre: Floats, scale: Floats, coded: list[Coded], additive: bool):
@@ -49,20 +50,21 @@ class Features:
         plain -= self.centre
         plain /= self.scale
         coded = [
-            ((points[:, g.columns, None] == g.values.astype(points.dtype)) @ basis).reshape(len(points), -1)
+            basis[(points[:, g.columns, None] == g.values.astype(points.dtype)).argmax(axis=2)]
             for g, basis in zip(self.coded, self._contrasts, strict=True)
         ]
-        return np.hstack([plain, *coded]) if coded else plain
+        return np.hstack([plain, *(block.reshape(len(points), -1) for block in coded)]) if coded else plain
 
 
 def features_of_law(inputs: Inputs, additive: bool) -> Features:
     levels, coded = np.full(inputs.n, np.inf), []
     for law, columns in inputs.groups:
         if law.values is not None and law.weights is not None:
-            levels[columns] = count = len(law.values)
+            count = len(law.values)
+            levels[columns] = count if count <= _MOST_COUNTED else np.inf
             if not (additive or law.numeric or count <= 2):
                 raise InputError(f'an input that is {law} has no slope: ask for of="additive"')
-            if count > 1 and (not law.numeric or (additive and count > 2)):
+            if 1 < count <= _MOST_CODED and (not law.numeric or (additive and count > 2)):
                 coded.append(Coded(columns, law.values, law.weights))
         elif not (additive or np.isfinite(law.deviation)):
             raise InputError(f'an input that is {law} has no variance, so no slope: ask for of="additive"')

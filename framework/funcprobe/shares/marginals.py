@@ -96,7 +96,7 @@ class Distributed(Marginal):
         return np.asarray(self._quantile(u), dtype=float)
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, int]) -> Values:
-        if hasattr(self._frozen, "rvs"):
+        if hasattr(self._frozen, "rvs") and self._name != "uniform":
             return np.asarray(self._frozen.rvs(size=shape, random_state=rng), dtype=float)
         return super().draw(rng, shape)
 

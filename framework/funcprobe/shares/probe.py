@@ -41,10 +41,10 @@ class Probe:
         """The value at each row of an (m, n) array."""
         return self.ask_rows(len(points), points.__getitem__)
 
-    def ask_rows(self, count: int, make: Callable[[slice], Values]) -> Floats:
-        """The values at `count` points, which `make` builds a slice at a time."""
+    def ask_rows(self, count: int, make: Callable[[slice], Values], width: int = 0) -> Floats:
+        """The values at `count` points. `make` builds a slice at a time, from `width` numbers a row."""
         values = []
-        for rows in self.batches(count):
+        for rows in self.batches(count, width):
             points = make(rows)
             values.append(self.measure(points, self._meter.ask(points)))
         return np.concatenate(values)

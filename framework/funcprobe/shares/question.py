@@ -77,7 +77,7 @@ def linearity(
             if not cost.fixed and _is_done(last, meter.asked, floor, eps):
                 break
         return Linearity(
-            **_findings(problem, probe, last, meter),
+            **_findings(problem, probe, last, meter, cost.fixed),
             threshold=threshold,
             decision=None if threshold is None else _decision(last, threshold, eps),
             trace=tuple(trace),
@@ -124,7 +124,7 @@ def _decision(estimate: Estimate, threshold: float, eps: float) -> Literal["acce
     return "reject" if estimate.share < threshold and estimate.high <= threshold + slack else "undecided"
 
 
-def _findings(problem: Problem, probe: Probe, last: Estimate, meter: Meter) -> dict[str, Any]:
+def _findings(problem: Problem, probe: Probe, last: Estimate, meter: Meter, fixed: bool) -> dict[str, Any]:
     """The fields of the answer, in the units of f."""
     rows = None if problem.table is None else len(problem.table)
     mean, variance = probe.origin + probe.unit * last.mean, last.variance * probe.unit * probe.unit
@@ -148,7 +148,7 @@ def _findings(problem: Problem, probe: Probe, last: Estimate, meter: Meter) -> d
         "interval": interval,
         "rarest_event": rarest,
         "complete": _narrow(last, problem.eps),
-        "reason": " ".join(filter(None, [_shortfall(problem, last), last.note])),
+        "reason": " ".join(filter(None, [_shortfall(problem, last, fixed), last.note])),
         "guarantee": _guarantee(problem, last, rarest),
         "rows": rows,
         "coefficients": np.multiply(probe.unit, last.coefficients) if learned else None,  # type: ignore[arg-type]
@@ -160,13 +160,15 @@ def _findings(problem: Problem, probe: Probe, last: Estimate, meter: Meter) -> d
     }
 
 
-def _shortfall(problem: Problem, last: Estimate) -> str:
+def _shortfall(problem: Problem, last: Estimate, fixed: bool) -> str:
     if not last.variance:
         return "f did not vary, so there is no variance to share out."
     if _narrow(last, problem.eps):
         return ""
     if problem.table is not None:
         return f"The table has too few rows for ±{problem.eps:g}."
+    if fixed:
+        return f"The method's fixed size does not give ±{problem.eps:g} for this f."
     return f"The run ended before the interval reached ±{problem.eps:g}: raise budget or eps."
 
 

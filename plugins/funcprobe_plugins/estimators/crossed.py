@@ -107,7 +107,8 @@ def _cautious(q: int, directions: int) -> Response:
 
 
 def _design(problem: Problem, probe: Probe, q: int, strong: Ints) -> Design:
-    directions = min(problem.n, q + 1 - max(2, q // 6))
+    unused = max(2, q // (2 if problem.bounded else 6))  # bets need P to stay near T
+    directions = min(problem.n, q + 1 - unused)
     own = directions == problem.n
 
     def run() -> tuple[Floats, Floats]:
@@ -142,7 +143,7 @@ def _ask_grid(problem: Problem, probe: Probe, q: int, direction: Ints) -> Floats
         places += starts
         return np.asarray(values.take(places, mode="clip"))
 
-    return probe.ask_rows(q * q, points)
+    return probe.ask_rows(q * q, points, q)
 
 
 def _latin(rng: np.random.Generator, strata: int, count: int) -> Floats:

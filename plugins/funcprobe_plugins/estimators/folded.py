@@ -115,7 +115,7 @@ def _block(problem: Problem, probe: Probe, p: int, strong: Callable[[], Ints]) -
         row = np.arange(rows.start, rows.stop)[:, None]
         return unfold(np.where(row < p, signs[row % p - used], 1.0))
 
-    y = probe.ask_rows(p + 1, points)
+    y = probe.ask_rows(p + 1, points, 2 * width)
     centred = y - y.mean()
     sums = np.fft.irfft(np.fft.rfft(centred[:p]) * np.fft.rfft(signs).conj(), p) + centred[p]
     return y, _gain(p) * float(sums[unused] @ sums[unused]) / (p + 1) ** 2

@@ -33,7 +33,7 @@ class Pairs(Estimator):
         if problem.level > 1:
             return "it measures level 1"
         if len(problem.features.curved):
-            return 'for continuous inputs it measures only of="linear"'
+            return 'for inputs of many values it measures only of="linear"'
         if problem.bounded and not (problem.on_cube or (problem.table is not None and problem.linear)):
             return "its finite-sample interval is for fair bits: leave bound out"
         rows = problem.budget if problem.table is None else len(problem.table)

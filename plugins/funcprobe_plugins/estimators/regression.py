@@ -30,7 +30,7 @@ class Regression(Estimator):
         if problem.bounded:
             return "it has no finite-sample interval: leave bound out"
         if curved and table is None:
-            return "no finite fit spans the additive functions of continuous inputs"
+            return "it cannot span the additive functions of inputs with so many values"
         if width > most:
             return f"it fits at most {most:,} features, and these inputs have {width:,}"
         hint = '; of="linear" needs fewer' if curved else ""

@@ -26,7 +26,9 @@ def influential(problem: Problem, probe: Probe, most: int) -> Ints:
         negligible = negligible or problem.eps / 100 * changes.mean()
         if changes.mean() <= negligible:
             break
-        largest = np.argsort(-(changes / changes.max()).round(6), kind="stable")[:_TRACED]  # rounding must not break a tie
+        largest = np.argsort(-(changes / changes.max()).round(6), kind="stable")[
+            :_TRACED
+        ]  # rounding must not break a tie
         largest = largest[changes[largest] > negligible]
         before = len(found)
         found = list(dict.fromkeys(found + _trace(probe, first[largest], second[largest], ends[:, largest])))
