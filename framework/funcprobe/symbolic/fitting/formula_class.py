@@ -52,19 +52,21 @@ class FormulaClass(FunctionClass):
     @hookimpl
     def fit_batch(self, x: Floats, y: Floats, tol: Floats) -> Fits:
         if self.reduction is None:
-            fits = Fits(np.full((len(x), len(self.curves.names)), np.nan), np.zeros(len(x), dtype=bool))
+            hopeless = np.zeros(len(x), dtype=bool)
+            fits = Fits(np.full((len(x), len(self.curves.names)), np.nan), hopeless)
         else:
-            fits = self.reduction.fit(x, y, tol)
+            fits, hopeless = self.reduction.fit(x, y, tol)
             # What was proved of the formula holds on the domain only.
             fits.inconsistent[(x[:, 0] < self.ends[0]) | (x[:, -1] > self.ends[1])] = False
             if self.reduction.direct:
                 return fits
-        return search(self.curves, self.alternation, fits, x, y, tol)
+        return search(self.curves, self.alternation, fits, hopeless, x, y, tol)
 
     @hookimpl
-    def screen(self, x: Floats, y: Floats, tol: Floats) -> Bools:
+    def screen(self, x: Floats, y: Floats, tol: Floats) -> Bools | None:
         inside = self.ends[0] <= x[0] and x[-1] <= self.ends[1]
         if inside and self.reduction is not None and self.reduction.size == self.free_points:
             return self.reduction.screen(x, y, tol)
-        # A search in every stretch would cost far more than the few long fits that it saves.
-        return np.zeros(len(x) - (self.free_points or 0), dtype=bool)
+        if self.alternation is not None and self.alternation.meetings + 1 == self.free_points:
+            return None  # the core screens by fits
+        return np.zeros(len(x) - (self.free_points or 0), dtype=bool)  # so few points prove nothing

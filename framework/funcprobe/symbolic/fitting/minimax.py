@@ -33,7 +33,11 @@ def minimax(basis: Floats, target: Floats, below: Floats, above: Floats, finish:
     worst = ratio.argmax(axis=1)
     best = ratio[np.arange(len(worst)), worst]
     found = Minimax(first.coefficients, np.zeros(len(worst)), np.column_stack([first.pivots, worst]))
-    if (rows := np.flatnonzero(best > _CENTRAL)).size:
+    if not finish:  # no move at the pivots can make up for a gross residual
+        found.level[
+            (np.abs(first.residual) * weight)[np.arange(len(worst)), worst] > 1e3 * 2 ** len(basis)
+        ] = np.inf
+    if (rows := np.flatnonzero((best > _CENTRAL) & (found.level == 0))).size:
         hard = basis[:, rows], target[rows], below[rows], above[rows]
         coefficients, peak, found.level[rows], found.reference[rows] = _exchange(*hard, finish)
         better = peak < best[rows]

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from funcprobe.arrays import EPS, Bools, Floats, Ints
 from funcprobe.classes.fits import Fits
@@ -24,7 +23,7 @@ from funcprobe.symbolic.stages import SIGN, Stage, Step, Y, stages
 from funcprobe.symbolic.terms import as_quotient
 from funcprobe.symbolic.tree import ONE, ZERO, Node, bind, symbol
 
-_BLOCK = 16_384  # points at a time, so that the work stays in the cache
+_STRIDE = 16
 
 
 class Band(NamedTuple):
@@ -58,7 +57,8 @@ class Reduction:
         """Whether a fit of the weights always gives a member, so that no search can add anything."""
         return self.top.linear and not self.steps and self.bottom is None
 
-    def fit(self, x: Floats, y: Floats, tol: Floats) -> Fits:
+    def fit(self, x: Floats, y: Floats, tol: Floats) -> tuple[Fits, Bools]:
+        """The fits, and the rows that no weights fit as far as floats can tell, proved or not."""
         band, inputs, impossible, anchor = self._mapped(x, y, tol)
         absent = np.zeros((self.size, len(x)), dtype=bool)
         for lo, hi, idle in self.idle:
@@ -66,30 +66,34 @@ class Reduction:
         basis, band, lower = self._system(x, band, absent)
         found = minimax(basis, *band)
         if lower is not None:
-            for _ in range(3):  # the tolerance counts times the denominator
+            for _ in range(3 if found.level.any() else 1):  # the tolerance counts times the denominator
                 room = band.below * np.abs(_combined(lower, found.coefficients))
                 found = minimax(basis, band.middle, room, room)
-        inconsistent = np.zeros(len(x), dtype=bool)
+        inconsistent, certificates = np.zeros(len(x), dtype=bool), found.reference
         if (rows := np.flatnonzero(found.level > 1)).size:
             chosen = rows[:, None], found.reference[rows]
             part = self._mapped(x[chosen], y[chosen], tol[chosen], inputs[SIGN.name][rows])[0]
             inconsistent[rows] = self._refuted(x[chosen], part, absent[:, rows], found.coefficients[rows])
-        certificates = found.reference
-        hopeless = np.flatnonzero(impossible.any(axis=1))
-        inconsistent[hopeless], certificates[hopeless] = True, impossible[hopeless].argmax(axis=1)[:, None]
         if self.steps:
+            rows = np.flatnonzero(impossible.any(axis=1))
+            inconsistent[rows], certificates[rows] = True, impossible[rows].argmax(axis=1)[:, None]
             certificates = np.column_stack([certificates, anchor])
-        return Fits(self._members(found.coefficients, inputs), inconsistent, certificates)
+        return Fits(self._members(found.coefficients, inputs), inconsistent, certificates), found.level > 2
 
     def screen(self, x: Floats, y: Floats, tol: Floats) -> Bools:
         """Generalised divided differences pick suspects among the stretches, and a fit confirms them."""
-        flags = np.zeros(len(x) - self.size, dtype=bool)
-        for start in range(0, len(flags), _BLOCK):
-            part = slice(start, start + _BLOCK + self.size)
-            flags[start : start + _BLOCK] = self._suspects(x[part], y[part], tol[part])
-        if (suspects := np.flatnonzero(flags)).size:
-            stretches = (sliding_window_view(v, self.size + 1)[suspects] for v in (x, y, tol))
-            flags[suspects] = self.fit(*stretches).inconsistent
+        flags, near = np.zeros(len(x) - self.size, dtype=bool), np.arange(len(x))
+        if len(x) > 256 * _STRIDE:  # look closely only where a first, coarse look saw something
+            coarse = self._suspects(x[::_STRIDE], y[::_STRIDE], tol[::_STRIDE])
+            cells = np.append(np.convolve(coarse, np.ones(self.size + 1, dtype=bool)), True)
+            near = (np.flatnonzero(cells)[:, None] * _STRIDE + np.arange(_STRIDE)).ravel()
+            near = near[near < len(x)]
+        if len(near) > self.size:
+            unbroken = near[self.size :] - near[: -self.size] == self.size
+            suspects = near[: -self.size][unbroken & self._suspects(x[near], y[near], tol[near])]
+            if len(suspects):
+                stretches = suspects[:, None] + np.arange(self.size + 1)
+                flags[suspects] = self.fit(x[stretches], y[stretches], tol[stretches])[0].inconsistent
         return flags
 
     def _suspects(self, x: Floats, y: Floats, tol: Floats) -> Bools:

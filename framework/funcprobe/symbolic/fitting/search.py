@@ -12,9 +12,15 @@ _GROSS = 1e4  # tolerances: beyond it a residual is no longer within reach of a 
 
 
 def search(
-    curves: Curves, alternation: Alternation | None, known: Fits, x: Floats, y: Floats, tol: Floats
+    curves: Curves,
+    alternation: Alternation | None,
+    known: Fits,
+    hopeless: Bools,
+    x: Floats,
+    y: Floats,
+    tol: Floats,
 ) -> Fits:
-    """Complete the fits of the rows that `known` leaves open."""
+    """Complete the fits of the rows that `known` leaves open, unless they are `hopeless`."""
     members, inconsistent = known.members.copy(), known.inconsistent.copy()
     given = np.zeros((len(x), 1), dtype=np.int64) if known.certificates is None else known.certificates
     width = max(given.shape[1], alternation.meetings + 2 if alternation else 0)
@@ -46,11 +52,11 @@ def search(
                 target, room = _softened(values, target, room)
             trials = _improved(curves, trials, values, x[rows], target, room)
 
-    if (rows := np.flatnonzero(~(fitted | inconsistent))).size:
+    if (rows := np.flatnonzero(~(fitted | inconsistent | hopeless))).size:
         tries = 1 if len(curves.curved) < 2 else 4
         members[rows] = curves.search(x[rows], y[rows], tol[rows], members[rows], tries)
         settle(rows, members[rows])
-    if (rows := np.flatnonzero(~(fitted | inconsistent))).size:
+    if (rows := np.flatnonzero(~(fitted | inconsistent | hopeless))).size:
         # Where a row holds a break, a member that fits one side of it shows the alternation.
         parts = _parts(x[rows], alternation is not None)
         rows = np.repeat(rows, len(parts) // len(rows))
