@@ -67,6 +67,14 @@ def test_lines_on_a_table_are_bracketed(y, pieces):
     assert result.low <= fewest_changes(y, pieces, agreement) / len(y) <= result.high
 
 
+def test_a_long_table_gives_all_its_outliers():
+    x = np.linspace(0, 1, 200_000)
+    clean, glitchy = polynomials(5, 1)(x), with_glitches(polynomials(5, 1), 0.05)(x)
+    result = fp.distance(fp.Table(x, glitchy), "polynomial(1)", pieces=5, rng=0)
+    assert result.outliers.tolist() == x[clean != glitchy].tolist()
+    assert result.high == (clean != glitchy).mean()
+
+
 def test_a_weak_lower_bound_is_admitted():
     result = distance(polynomials(8, 2), 2, 4)
     assert not result.complete

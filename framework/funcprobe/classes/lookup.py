@@ -1,6 +1,8 @@
 """From what a user writes to a class."""
 
 import re
+from functools import lru_cache
+from typing import cast
 
 from funcprobe.classes.base import FunctionClass
 from funcprobe.classes.checked import CheckedClass
@@ -23,10 +25,16 @@ def function_class(spec: ClassLike, domain: tuple[float, float] | None = None) -
         return CheckedClass(spec)
     if not isinstance(spec, str):
         raise InputError(f"the class must be a name, a formula or a FunctionClass, not {spec!r}")
-    if isinstance(plugin := registry().create("class", spec), FunctionClass):
-        return CheckedClass(plugin)
+    if (plugin := registry().create("class", spec)) is not None:
+        return _named(type(plugin), spec)
     if not re.search(r"(?<![A-Za-z_])x(?!\w)", spec):
         raise InputError(f"{registry().unknown('class', spec)}. A formula must contain x")
     from funcprobe.symbolic import derived
 
     return CheckedClass(derived.formula_class(spec, domain), domain)
+
+
+@lru_cache(maxsize=64)
+def _named(kind: type, text: str) -> CheckedClass:
+    """Binding hooks costs more than a small question. `kind` is in the key, as a plugin may be reloaded."""
+    return CheckedClass(cast(FunctionClass, registry().create("class", text)))

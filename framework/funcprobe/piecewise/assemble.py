@@ -50,7 +50,7 @@ def assemble(study: Study, sketch: Sketch) -> Assembly:
     cuts, members = _feasible(study, sketch, cuts)
 
     a, b = x[np.maximum(cuts - 1, 0)], x[cuts]
-    middle = study.law.between(a, b)
+    middle = np.full(len(a), np.nan) if study.whole_table else study.law.between(a, b)
     jump = np.where(np.isnan(middle), np.where((a < 0) & (b > 0) & (b - a < 1e-15), 0, b), middle)
     kinks = np.isfinite(knot)
     begins = np.where(kinks, np.clip(knot, np.nextafter(a, b), b), jump)

@@ -86,6 +86,8 @@ def distance(
         certain = study.whole_table and isinstance(study.law, Rows) and len(study.law.x) <= _TABLE_ROWS
         try:
             (_from_all_rows if certain else _from_samples)(study, pieces, bounds)
+            if study.whole_table:
+                _against_all_rows(study, bounds)
         except BudgetError as error:
             bounds.reason = f"{str(error).capitalize()}: raise budget or eps."
         seen = bounds.seen.sorted() if bounds.seen else Sample(*np.empty((3, 0)))
@@ -110,13 +112,24 @@ def distance(
 
 
 def _from_all_rows(study: Study, pieces: int, bounds: _Bounds) -> None:
-    assert isinstance(study.law, Rows)
-    rows, weights = study.read_table(), np.unique(study.law.x, return_counts=True)[1]
-    bounds.seen, bounds.fit = rows, robust_fit(study, rows, weights, pieces)
-    bounds.low = fewest_misses(study, rows, weights, pieces, bounds.fit) / len(study.law.x)
-    bounds.high = _misses(study, bounds.fit, rows, weights) / len(study.law.x)
+    rows, weights = _rows(study)
+    bounds.fit = robust_fit(study, rows, weights, pieces, price=0)
+    bounds.low = fewest_misses(study, rows, weights, pieces, bounds.fit) / int(weights.sum())
+
+
+def _against_all_rows(study: Study, bounds: _Bounds) -> None:
+    bounds.seen, weights = _rows(study)
+    bounds.high = _misses(study, bounds.fit, bounds.seen, weights) / int(weights.sum())
+    bounds.low = min(bounds.low, bounds.high)
     bounds.history.append((study.meter.asked, bounds.low, bounds.high))
-    bounds.reason = "" if bounds.high - bounds.low <= 2 * study.eps else _WEAK
+    bounds.reason = "" if bounds.high - bounds.low <= 2 * study.eps else bounds.reason or _WEAK
+
+
+def _rows(study: Study) -> tuple[Sample, Ints]:
+    """A table's distinct points, and how many rows each has."""
+    assert isinstance(study.law, Rows)
+    rows = study.read_table()
+    return rows, np.diff(np.searchsorted(study.law.x, rows.x), append=len(study.law.x))
 
 
 def _from_samples(study: Study, pieces: int, bounds: _Bounds) -> None:
@@ -126,9 +139,10 @@ def _from_samples(study: Study, pieces: int, bounds: _Bounds) -> None:
     bounds.seen = study.draw(max(1, min(size, most, study.meter.remaining // 4)))
     for attempt in range(5):
         known, weights = _tallied(bounds.seen[:most])
-        fit = robust_fit(study, known, weights, pieces)
+        # A piece that gains only the points that any member fits is chasing glitches.
+        fit = robust_fit(study, known, weights, pieces, price=study.cls.freedom)
         bounds.fit = bounds.fit or fit
-        fit = fit and sharpened(study, fit, study.eps / pieces / 10**4)
+        fit = fit and sharpened(study, fit, 0 if study.whole_table else eps / pieces / 10**4)
         level = attempt_level(study.alpha, attempt) / 2
         rate = _misses(study, fit, known, weights) / weights.sum() + eps / 4
         needed = -2.2 * math.log(level) * max(rate * (1 - rate), eps) / eps**2

@@ -58,14 +58,18 @@ def find_knots(cls: CheckedClass, left: Floats, right: Floats, a: Floats, b: Flo
 def _nearest_approach(difference: Difference, a: Floats, b: Floats, tol: Floats) -> tuple[Floats, Floats]:
     """Zoom in on a change of sign, or else on the least |D|. Returns the place, and |D| there."""
     root, depth = a.copy(), np.full(len(a), np.inf)
-    rows, lo, hi = np.arange(len(a)), a, b
-    for grid in [_GRID[::4]] + [_GRID] * 30:  # three points rule out nearly every jump
-        x = lo[:, None] + (hi - lo)[:, None] * grid
+    # Three points rule out nearly every jump: D keeps its sign, and about its size.
+    glance = difference(slice(None), np.array([a, a + (b - a) / 2, b]).T)
+    least, most = glance.min(axis=1), glance.max(axis=1)
+    rows = np.flatnonzero(~((2 * least > most + tol) | (2 * most < least - tol)))
+    lo, hi = a[rows], b[rows]
+    for _ in range(30 if len(rows) else 0):
+        x = (lo + (hi - lo) * _GRID[:, None]).T
         gap, each = difference(rows, x), np.arange(len(rows))
         size, flips = np.nan_to_num(np.abs(gap), nan=np.inf), gap[:, 1:] * np.sign(gap[:, :-1]) < 0
         least, crosses = size.argmin(axis=1), flips.any(axis=1)
         first = np.where(crosses, flips.argmax(axis=1), np.maximum(least - 1, 0))
-        last = np.where(crosses, first + 1, np.minimum(least + 1, len(grid) - 1))
+        last = np.where(crosses, first + 1, np.minimum(least + 1, len(_GRID) - 1))
         root[rows], depth[rows] = x[each, least], size[each, least]
         lo, hi = x[each, first], x[each, last]
         # A steep crossing can pass between two adjacent floats.

@@ -11,6 +11,7 @@ from funcprobe.classes.checked import CheckedClass
 from funcprobe.piecewise.sample import Sample
 
 CHUNK = 2**15  # points a hook call: few enough to stay in the processor's cache
+_MANY, _SHORT = 4096, 64  # so many ranges repay a call for each short length
 
 
 @dataclass(eq=False)
@@ -33,11 +34,15 @@ def no_fits(count: int) -> RangeFits:
 
 
 def fit_ranges(cls: CheckedClass, sample: Sample, starts: Ints, stops: Ints) -> RangeFits:
-    """Fit sample[start:stop] for each range. A long range is first tried on a few of its points."""
-    fits, lengths = fit_thinned(cls, sample, starts, stops), stops - starts
-    long = np.flatnonzero((lengths > thin_size(cls)) & fits.consistent)
-    failed = long[~agrees(cls, fits.members[long], sample, starts[long], stops[long])]
-    _fit_rows(cls, sample, starts, lengths, lengths, failed, fits)
+    """Fit sample[start:stop] for each range. Checking a member is cheap, so few points are fitted first."""
+    fits, lengths, rows = no_fits(len(starts)), stops - starts, np.arange(len(starts))
+    sizes = [cls.freedom + 1] * (len(rows) > _MANY) + [thin_size(cls), len(sample)]
+    for size in sizes:
+        _fit_rows(cls, sample, starts, lengths, np.minimum(lengths, size), rows, fits)
+        rows = rows[(lengths[rows] > size) & fits.consistent[rows]]
+        if not len(rows):
+            break
+        rows = rows[~agrees(cls, fits.members[rows], sample, starts[rows], stops[rows])]
     return fits
 
 
@@ -56,15 +61,20 @@ def agrees(cls: CheckedClass, members: Floats, sample: Sample, starts: Ints, sto
     """Whether each member matches every point of its range."""
     good, lengths = np.ones(len(starts), dtype=bool), stops - starts
     # Tiles of one width, overlapping at a range's end, turn ragged ranges into rows.
-    widths = np.minimum(4 ** (np.log2(np.maximum(lengths / 2, 1)) // 2).astype(np.int64), 4096)
-    for width in np.unique(widths).tolist():
+    short = lengths <= _SHORT if len(starts) > _MANY else False
+    widths = np.where(short, lengths, np.minimum(4 ** (np.log2(np.maximum(lengths / 2, 1)) // 2), 4096))
+    for width in np.unique(widths.astype(np.int64)).tolist():
         ranges = np.flatnonzero(widths == width)
         owner, place = spread_out(-(-lengths[ranges] // width))
         owner = ranges[owner]
         first = np.minimum(starts[owner] + place * width, stops[owner] - width)
         tiles = Sample(*(sliding_window_view(column, width) for column in sample))
         for part in chunks(len(owner), width):
-            matched = cls.matches(members[owner[part]], *tiles[first[part]])
+            if width > _SHORT:
+                points = tiles[first[part]]
+            else:  # stored by column, so that NumPy's inner loops are long
+                points = Sample(*(column.T for column in sample[first[part] + np.arange(width)[:, None]]))
+            matched = cls.matches(np.asfortranarray(members[owner[part]]), *points)
             if not matched.all():
                 good[owner[part][~matched.all(axis=1)]] = False
     return good

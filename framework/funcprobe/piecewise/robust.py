@@ -22,14 +22,16 @@ class Candidates:
     matching: list[Ints]
 
 
-def robust_fit(study: Study, sample: Sample, weights: Ints, pieces: int) -> Assembly | None:
-    """The best fit from the candidates that a sorted sample suggests; None if no point fits a member."""
+def robust_fit(study: Study, sample: Sample, weights: Ints, pieces: int, price: int) -> Assembly | None:
+    """The best fit from the candidates that a sorted sample suggests; None if no point fits a member.
+
+    A piece is used only if it gains more weight than `price`.
+    """
     cls, x = study.cls, sample.x
     candidates = _levels(cls, sample) if cls.degree == 0 else _extended_runs(cls, sample, 4 * pieces + 16)
     if not len(candidates.members):
         return None
-    # Off a table, a piece that gains only the points that any member fits is chasing glitches.
-    _, chosen, starts = _best_pieces(candidates, weights, pieces, 0 if study.whole_table else cls.freedom)
+    _, chosen, starts = _best_pieces(candidates, weights, pieces, price)
     members = candidates.members[chosen]
     owner = np.searchsorted(starts[1:], np.arange(len(x)), side="right")
     matched = np.flatnonzero(cls.matches(members[owner], *sample[:, None])[:, 0])

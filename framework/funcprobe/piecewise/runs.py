@@ -117,9 +117,8 @@ def settle(
     if mirror is not None:
         tested, reached = mirror.starts, mirror.stops
         known = RangeFits(mirror.fitted, mirror.impossible, mirror.members)
-    recent, ahead = tested[:0], len(sample)
+    recent, ahead, chain = tested[:0], len(sample), obstacles.chain()
     while True:
-        chain = obstacles.chain()
         starts, stops = obstacles.last[chain[:-1]], obstacles.last[chain[1:]]
         place = np.searchsorted(tested, starts)
         done = np.append(tested, -1)[place] == starts
@@ -135,6 +134,7 @@ def settle(
         ends, fits, proved = search.longest(recent, stops[due])
         if (cut := ends < stops[due]).any():
             obstacles = obstacles.plus(recent[cut], ends[cut], proved[cut])
+            chain = obstacles.chain()
         tested, reached, known = _merged(tested, reached, known, recent, ends, fits)
     proof = np.where(obstacles.proved[chain[1:]], obstacles.first[chain[1:]], -1)
     members, fitted, impossible = known.members[place], known.consistent[place], known.inconsistent[place]

@@ -1,6 +1,7 @@
 """What a sorted sample shows of the pieces: how many, where each break can lie, and which are sure."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,17 +28,17 @@ class Sketch:
     members: Floats
     solid: Bools
 
-    @property
+    @cached_property
     def window(self) -> Ints:
         """The window of each piece."""
         return np.searchsorted(self.edges, self.runs.starts, side="right") - 1
 
-    @property
+    @cached_property
     def breaks(self) -> Ints:
         """The pieces that follow another in their window."""
         return np.flatnonzero(np.diff(self.window) == 0) + 1
 
-    @property
+    @cached_property
     def sure_breaks(self) -> Ints:
         """The breaks between two solid pieces."""
         breaks = self.breaks

@@ -13,7 +13,7 @@ from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.sketch import Sketch
 from funcprobe.piecewise.study import Study
 
-_ROUNDS = 16
+_ROUNDS = 24
 
 
 def worth_tightening(study: Study, sketch: Sketch, fit: Assembly, validation: int) -> bool:

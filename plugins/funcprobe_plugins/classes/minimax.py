@@ -16,7 +16,7 @@ _CENTRAL = 1 / 8  # of the tolerance: a residual that leaves nothing to gain fro
 def evaluate(members: Floats, x: Floats) -> Floats:
     degree = members.shape[1] // 2 - 1
     scale, nodes, coefficients = members[:, :1], members[:, 1 : degree + 1], members[:, degree + 1 :]
-    values = np.empty(x.shape)
+    values = np.empty_like(x, dtype=float)
     values[:] = coefficients[:, degree:]
     for j in reversed(range(degree)):
         values *= x - nodes[:, j, None]
