@@ -51,7 +51,7 @@ def test_built_in_plugins_use_only_public_names():
 
 
 def test_importing_loads_no_heavy_library():
-    listing = "import sys, funcprobe; print(*{name.split('.')[0] for name in sys.modules})"
+    listing = "import sys; from funcprobe import *; print(*{name.split('.')[0] for name in sys.modules})"
     loaded = set(subprocess.check_output([sys.executable, "-c", listing], text=True).split())
     assert not loaded & {
         "scipy",

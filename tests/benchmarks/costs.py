@@ -31,7 +31,8 @@ def ask(question, cls, pieces, access, scale=1):
 def cost(work):
     result, seconds = timed(work, 3)
     answered = result.decision == "accept" if hasattr(result, "decision") else result.complete
-    return f"{result.queries:,}{'' if answered else ' (no answer)'}; {duration(seconds)}; {peak_megabytes(work):.0f} MB"
+    queries = f"{result.queries:,}" + ("" if answered else " (no answer)")
+    return f"{queries}; {duration(seconds)}; {peak_megabytes(work):.0f} MB"
 
 
 def by_class():
