@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from measure import duration, table, timed
 
 import funcprobe as fp
 from funcprobe.symbolic.numeric import evaluate
@@ -15,15 +16,6 @@ CUBIC = "a*x**3 + b*x**2 + c*x + d"
 CLASSES = ["polynomial(3)", CUBIC, "a*log(x) + b/x", "a*sin(x) + b*cos(x) + c*x + d", "a*exp(b*x)"]
 CLASSES += ["(a*x + b)/(x + c)", "a*exp(b*x) + c"]
 DOMAIN = (1, 5)
-
-
-def seconds(job, repeats=3):
-    def once():
-        start = time.process_time()
-        job()
-        return time.process_time() - start
-
-    return min(once() for _ in range(repeats))
 
 
 def piecewise(name, pieces):
@@ -36,14 +28,13 @@ def piecewise(name, pieces):
 def fitting_row(name):
     cls, rng = fp.function_class(name, DOMAIN), np.random.default_rng(1)
     f, x = piecewise(name, 100), np.linspace(*DOMAIN, 1_000_000)
-    table, rows = fp.Table(x, f(x)), np.sort(rng.uniform(*DOMAIN, (2000, 16)))
-    y, found = piecewise(name, 1)(rows), []
-    times = [
-        seconds(lambda: cls.fit_batch(rows, y, np.full(rows.shape, 1e-10))),
-        seconds(lambda: found.append(fp.recover(f, cls, domain=DOMAIN, rng=0).pieces)),
-        seconds(lambda: found.append(fp.recover(table, cls, rng=0).pieces), repeats=1),
-    ]
-    return times, sorted(set(found))
+    rows_of_f, rows = fp.Table(x, f(x)), np.sort(rng.uniform(*DOMAIN, (2000, 16)))
+    y = piecewise(name, 1)(rows)
+    fits = timed(lambda: cls.fit_batch(rows, y, np.full(rows.shape, 1e-10)))
+    runs = [timed(lambda g=g: fp.recover(g, cls, domain=DOMAIN, rng=0)) for g in (piecewise(name, 3), f)]
+    runs.append(timed(lambda: fp.recover(rows_of_f, cls, rng=0)))
+    found = ", ".join(str(fit.pieces) for fit, _ in runs)
+    return [f"`{name}`", *(duration(seconds) for _, seconds in (fits, *runs)), found]
 
 
 def verification():
@@ -55,23 +46,20 @@ def verification():
         times.append(time.perf_counter() - start)
     settled = sum(result.zero_measure_crossings is not None for result in results)
     exact = sum(result.dimension_low == result.dimension_high for result in results)
-    print("| Families | Crossings settled | Dimension exact | Median | Slowest |\n|---|---|---|---|---|")
-    print(f"| {len(results)} | {settled} | {exact} | {np.median(times):.3f} s | {max(times):.2f} s |\n")
+    table(
+        ["Families", "Crossings settled", "Dimension exact", "Median time", "Slowest"],
+        [[len(results), settled, exact, duration(np.median(times)), duration(max(times))]],
+    )
 
 
 def main():
     verification()
-    print("| Class | 2,000 fits of 16 points | recover, 100 pieces | the same, 1e6 rows | Pieces found |")
-    print("|---|---|---|---|---|")
-    for name in CLASSES:
-        times, found = fitting_row(name)
-        print(
-            f"| `{name}` | {' | '.join(f'{1000 * t:.0f} ms' for t in times)} | {', '.join(map(str, found))} |"
-        )
+    jobs = ["2,000 fits of 16 points", "recover 3 pieces", "100 pieces", "100 pieces in 10⁶ rows"]
+    table(["Class", *jobs, "Pieces found"], map(fitting_row, CLASSES))
     script = "import funcprobe as fp, time; t = time.process_time(); fp.function_class('a*exp(b*x) + c')"
     script += "; print(time.process_time() - t)"
     first = min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(3))
-    print(f"\nThe first formula class of a process takes {first:.2f} s.")
+    print(f"The first formula class of a process takes {first:.2f} s.")
 
 
 if __name__ == "__main__":

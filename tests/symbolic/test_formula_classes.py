@@ -92,3 +92,12 @@ def test_the_screen_finds_the_jumps_of_a_large_table():
 def test_a_class_without_members_on_the_domain_is_refused():
     with pytest.raises(fp.InputError, match="not real"):
         fp.check(np.sin, "a*log(x)", pieces=1, domain=(-1, 1))
+
+
+@pytest.mark.parametrize("tol", [1e-10, 1e-2])
+@pytest.mark.parametrize("place", [0, 13, 29])
+def test_one_wild_point_among_rounded_ones_is_proved_inconsistent(place, tol):
+    x = np.linspace(142, 158, 30)
+    y = np.round(-1.78 * np.exp(0.011 * x) / tol) * tol
+    y[place] += 800
+    assert fp.function_class("a*exp(b*x) + c").fit(x, y, tol).status == "inconsistent"

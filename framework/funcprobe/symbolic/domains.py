@@ -11,6 +11,8 @@ from funcprobe.symbolic.intervals import LINE, POSITIVE, End, Interval
 from funcprobe.symbolic.shape import unreal_part
 from funcprobe.symbolic.tree import Node
 
+MAX_END = 1e100
+
 
 def interval_of(domain: Any, tree: Node | None) -> Interval:
     """From (lo, hi), where None is unbounded, or a distribution. An end counts as the decimal that it shows.
@@ -42,4 +44,6 @@ def _end(value: object, unbounded: float) -> End:
         return unbounded
     if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
         raise InputError(f"the ends of a domain must be numbers or None, not {value!r}")
+    if math.inf > abs(float(value)) > MAX_END:
+        raise InputError(f"the finite ends of a formula's domain are limited to ±{MAX_END:g}, not {value!r}")
     return Fraction(repr(float(value))) if math.isfinite(value) else float(value)

@@ -7,7 +7,7 @@ from typing import Any
 import flint
 
 from funcprobe.symbolic.deadline import sympy_finds_zero, tick
-from funcprobe.symbolic.intervals import PRECISION, Interval, ball, enclose
+from funcprobe.symbolic.intervals import Interval, ball, enclose, precision
 from funcprobe.symbolic.shape import Grade, at, far_and_near, grade, is_member, pieces, resolved, spots
 from funcprobe.symbolic.terms import collected, expanded, is_plainly_zero
 from funcprobe.symbolic.tree import ONE, PI, ZERO, Node, add, bind, derivative, node
@@ -56,7 +56,7 @@ def pivots(matrix: Sequence[Sequence[Interval]]) -> list[tuple[int, int]]:
     """The rows and columns of a minor that provably is not zero. Earlier columns are preferred."""
     rows, found = {i: [ball(entry) for entry in row] for i, row in enumerate(matrix)}, []
     rows = {i: row for i, row in rows.items() if all(entry.is_finite() for entry in row)}
-    with flint.ctx.workprec(PRECISION):
+    with precision():
         for column in range(len(matrix[0]) if matrix else 0):
             tick()
             usable = [i for i, row in rows.items() if not row[column].contains(0)]
@@ -118,7 +118,7 @@ def interpolated(target: Node, basis: Sequence[Node], domain: Interval) -> list[
 
 def recognised(value: Any) -> Node | None:
     """A guess at the rational, or rational multiple of pi, in a very small ball."""
-    with flint.ctx.workprec(PRECISION):
+    with precision():
         for unit in (ONE, PI) if value.is_finite() else ():
             ratio = value / ball(enclose(unit, {}))
             mantissa, exponent = ratio.mid().man_exp()
@@ -142,7 +142,7 @@ def _rounded(target: Node, basis: Sequence[Node], domain: Interval) -> list[Node
     chosen = [[ball(entry) for entry in rows[i]] for i, _ in pivots(rows)]
     if not basis or len(chosen) != len(basis):
         return None if basis else []
-    with flint.ctx.workprec(PRECISION):
+    with precision():
         system = flint.arb_mat([row[:-1] for row in chosen])
         solution = system.solve(flint.arb_mat([row[-1:] for row in chosen]), nonstop=True)
     found = [guess for entry in solution.entries() if (guess := recognised(entry)) is not None]

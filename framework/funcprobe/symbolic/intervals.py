@@ -5,7 +5,9 @@ and functions are enclosed by Arb's balls.
 """
 
 import math
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple, TypeAlias
@@ -16,7 +18,8 @@ from funcprobe.symbolic.deadline import tick
 from funcprobe.symbolic.tree import Node, bits
 
 End: TypeAlias = Fraction | float  # a float is infinite
-PRECISION = 512
+_BITS = 512
+_TURN = threading.RLock()
 _HUGE = Fraction(2) ** 16384
 
 
@@ -158,8 +161,15 @@ def ball(interval: Interval) -> Any:
     return _precisely(lo.union, hi)
 
 
+@contextmanager
+def precision() -> Iterator[None]:
+    """Arb's precision is global, so threads take turns at changing it."""
+    with _TURN, flint.ctx.workprec(_BITS):
+        yield
+
+
 def _precisely(function: Callable[..., Any], *args: Any) -> Any:
-    with flint.ctx.workprec(PRECISION):
+    with precision():
         return function(*args)
 
 

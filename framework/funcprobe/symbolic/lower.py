@@ -14,7 +14,7 @@ from funcprobe.symbolic.intervals import Interval, enclose
 from funcprobe.symbolic.numeric import evaluate, to_float
 from funcprobe.symbolic.shape import Grade, at, core_of, grade, is_member, spots
 from funcprobe.symbolic.tree import JUMPS, Node, add, bind, derivative, symbol
-from funcprobe.symbolic.upper import Bound
+from funcprobe.symbolic.upper import UNBOUNDED, Bound
 
 Point = Mapping[str, Fraction]
 _TINY = Fraction(1, 2**100)
@@ -39,8 +39,13 @@ def interior_members(tree: Node, domain: Interval) -> Iterator[Point]:
     rows = random_parameters(tree, domain, 400)
     x = np.array([to_float(x) for x in probes([], domain, 8)])
     y = evaluate(tree, {"x": x, **dict(zip(tree.parameters, rows.T[:, :, None], strict=True))})
-    real = ~np.isnan(np.broadcast_to(y, (len(rows), len(x))))
-    for row in rows[np.argsort(-real.sum(axis=1), kind="stable")[:24]]:
+    y = np.broadcast_to(y, (len(rows), len(x)))
+    with np.errstate(all="ignore"):  # floats show most about a member that is neither flat nor steep
+        size = np.abs(y[:, :8])
+        lively = (np.ptp(y[:, :8], axis=1) > size.max(axis=1) / 100) & (
+            size.max(axis=1) < 1e6 * size.min(axis=1)
+        )
+    for row in rows[np.argsort(2 * np.isnan(y).sum(axis=1) - lively, kind="stable")[:24]]:
         point = {name: Fraction(f"{value:.12g}") for name, value in zip(tree.parameters, row, strict=True)}
         if is_member(tree, domain, at(point, _TINY)):
             yield point
@@ -48,21 +53,26 @@ def interior_members(tree: Node, domain: Interval) -> Iterator[Point]:
 
 def local_rank(tree: Node, domain: Interval) -> Bound:
     """If the values at m points can be moved freely, those m points of the graph are shattered."""
-    slopes = [derivative(tree, name) for name in tree.parameters]
-    best = 0
+    slopes = _slopes(tree)
+    best, cause = 0, "no member was found whose neighbours are members too; a narrower domain may help"
     for point in itertools.islice(interior_members(tree, domain), 12):
+        cause = UNBOUNDED[1]
         best = max(best, len(_free_names(tree, slopes, point, domain)))
         if best == len(slopes) or grade(tree, domain) is not Grade.UNKNOWN:
             break
     if not best:
-        return 0, "no rule gave a bound"
+        return 0, cause
     return best, f"near one member, the values at {counted(best, 'point')} can be moved freely"
+
+
+def _slopes(tree: Node) -> list[Node]:
+    return [derivative(tree, name) for name in tree.parameters]
 
 
 def _free_names(tree: Node, slopes: Sequence[Node], point: Point, domain: Interval) -> list[str]:
     found: list[tuple[int, int]] = []
     for places in (spots(domain, len(slopes)), probes([bind(tree, point)], domain, len(slopes) + 2)):
-        boxes = [at({**point, "x": x}) for x in places]
+        boxes = (at({**point, "x": x}) for x in places)
         rows = [[enclose(slope, box) for slope in slopes] for box in boxes if enclose(tree, box).sharp]
         if len(found := pivots(rows)) == len(slopes):
             break
@@ -98,7 +108,7 @@ def beyond_rank(tree: Node, domain: Interval) -> Bound | None:
     """Take m + 1 points of a member. If every m of them lie on another, movable one, all are shattered."""
     if any(part.op in JUMPS for part in tree.walk()):
         return None
-    slopes = [derivative(tree, name) for name in tree.parameters]
+    slopes = _slopes(tree)
     for salt, point in enumerate(itertools.islice(interior_members(tree, domain), 8)):
         if not 0 < len(names := _free_names(tree, slopes, point, domain)) <= 4:
             return None

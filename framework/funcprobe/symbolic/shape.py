@@ -52,7 +52,7 @@ def core_of(domain: Interval) -> tuple[Fraction, Fraction]:
     if isinstance(lo, float):
         lo = Fraction(-3) if isinstance(hi, float) else min(hi, Fraction(0)) - max(hi, -hi, Fraction(3))
     if isinstance(hi, float):
-        hi = max(lo, Fraction(0)) + max(abs(lo), 3)
+        hi = max(lo, Fraction(0)) + max(lo, -lo, Fraction(3))
     return Fraction(lo), Fraction(hi)
 
 

@@ -92,7 +92,7 @@ class Verification(Result):
         value = low if low == high else open_ended if high == math.inf else f"{low} to {high}"
         return [
             f"Graph dimension: {value}.",
-            *([f"  At least {low}: {self.low_reason}."] if low else []),
+            *([f"  At least {low}: {self.low_reason}."] if low or high else []),
             *([f"  At most {high}: {self.high_reason}."] if high < math.inf else []),
         ]
 
@@ -121,7 +121,7 @@ def verify(function_class: ClassLike, *, domain: Any = None, timeout: float = TI
             return Verification(**about, crossings_reason=cause)
         proofs = Proofs(tree, interval)
         findings = _findings(proofs)
-        faults = () if plugin is None else tuple(contradictions(plugin, proofs))
+    faults = () if plugin is None else tuple(contradictions(plugin, proofs))
     return Verification(**about, **findings, contradictions=faults)
 
 

@@ -18,7 +18,8 @@ from funcprobe.symbolic.spans import span_of
 from funcprobe.symbolic.tree import ONE, PI, ZERO, Node, bind, call, node
 
 Values = Mapping[str, Node]
-_MEMBERS, _TRIES = 3000, 24
+_MEMBERS, _TRIES = 12_000, 24
+_WORK = 1_000_000  # members times characters of the formula
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def _from_grid(
 ) -> Iterator[tuple[Values, Values, Fraction]]:
     """Pairs of simple members whose floats are equal around a site and unequal elsewhere."""
     choices, names = _simple_values(tree, domain), tree.parameters
-    picks = _simplest_picks(len(choices), len(names))
+    picks = _simplest_picks(len(choices), len(names))[: _WORK // len(tree.text)]
     numbers = np.array([float(evaluate(choice, {})) for choice in choices])[picks]
     centres = np.array([to_float(site) for site in sites])
     gaps = np.diff(centres, append=centres[-1] - (centres[-1] - centres[-2]) / 1e3)
@@ -114,10 +115,10 @@ def _simple_values(tree: Node, domain: Interval) -> list[Node]:
 
 def _simplest_picks(choices: int, parameters: int) -> np.ndarray[tuple[int, int], np.dtype[np.int64]]:
     """Rows of indices into the choices: all of them, or a sample that favours the early ones."""
-    if choices**parameters <= 4 * _MEMBERS:
+    if choices**parameters <= _MEMBERS:
         picks = np.indices((choices,) * parameters).reshape(parameters, -1).T
     else:
-        draws = np.random.default_rng(0).random((4 * _MEMBERS, parameters))
+        draws = np.random.default_rng(0).random((_MEMBERS, parameters))
         picks = np.unique((draws**3 * choices).astype(np.int64), axis=0)
     return picks[np.argsort(picks.sum(axis=1), kind="stable")]
 

@@ -78,7 +78,8 @@ class Reduction:
             rows = np.flatnonzero(impossible.any(axis=1))
             inconsistent[rows], certificates[rows] = True, impossible[rows].argmax(axis=1)[:, None]
             certificates = np.column_stack([certificates, anchor])
-        return Fits(self._members(found.coefficients, inputs), inconsistent, certificates), found.level > 2
+        hopeless = (found.level > 2) & (lower is None)  # a quotient's level rests on a guessed denominator
+        return Fits(self._members(found.coefficients, inputs), inconsistent, certificates), hopeless
 
     def screen(self, x: Floats, y: Floats, tol: Floats) -> Bools:
         """Generalised divided differences pick suspects among the stretches, and a fit confirms them."""

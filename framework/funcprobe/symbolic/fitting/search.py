@@ -8,7 +8,9 @@ from funcprobe.symbolic.fitting.alternation import Alternation
 from funcprobe.symbolic.fitting.curves import Curves
 from funcprobe.symbolic.fitting.minimax import minimax
 
-_GROSS = 1e4  # tolerances: beyond it a residual is no longer within reach of a linear step
+# In tolerances: how far a linear step tries to reach. Short steps stay linear, and long ones can
+# involve a point that lies far outside the others.
+_LONG, _SHORT = 1e4, 20
 
 
 def search(
@@ -27,7 +29,7 @@ def search(
     certificates = given[:, np.arange(width) % given.shape[1]]
     fitted = _passes(members, curves.values(members, x), y, tol)
 
-    def settle(rows: Ints, trials: Floats) -> None:
+    def settle(rows: Ints, trials: Floats, reach: float) -> None:
         """Take minimax steps from each trial, until its row is decided."""
         target, room = y[rows], tol[rows]
         for step in range(8):
@@ -49,20 +51,23 @@ def search(
             if not len(rows):
                 return
             if step == 0:
-                target, room = _softened(values, target, room)
+                target, room = _softened(values, target, room, reach)
             trials = _improved(curves, trials, values, x[rows], target, room)
 
     if (rows := np.flatnonzero(~(fitted | inconsistent | hopeless))).size:
         tries = 1 if len(curves.curved) < 2 else 4
         members[rows] = curves.search(x[rows], y[rows], tol[rows], members[rows], tries)
-        settle(rows, members[rows])
+        settle(rows, members[rows], _LONG)
     if (rows := np.flatnonzero(~(fitted | inconsistent | hopeless))).size:
         # Where a row holds a break, a member that fits one side of it shows the alternation.
         parts = _parts(x[rows], alternation is not None)
         rows = np.repeat(rows, len(parts) // len(rows))
         chosen = rows[:, None], parts
         tries = 3 if alternation and len(curves.curved) < 2 else 12
-        settle(rows, curves.search(x[chosen], y[chosen], tol[chosen], members[rows], tries))
+        trials = curves.search(x[chosen], y[chosen], tol[chosen], members[rows], tries)
+        for reach in (_SHORT, _LONG):
+            if (open_ := ~(fitted | inconsistent)[rows]).any():
+                settle(rows[open_], trials[open_], reach)
     return Fits(members, inconsistent, certificates)
 
 
@@ -80,13 +85,13 @@ def _parts(x: Floats, partial: bool) -> Ints:
     return np.clip(np.clip(np.arange(x.shape[1]), lo, hi), 0, x.shape[1] - 1)
 
 
-def _softened(values: Floats, y: Floats, tol: Floats) -> tuple[Floats, Floats]:
+def _softened(values: Floats, y: Floats, tol: Floats, reach: float) -> tuple[Floats, Floats]:
     """Where most points are close, keep one of the far ones and draw it near. It stays on its side."""
     rows, ratio = np.arange(len(y)), np.abs(y - values) / tol
-    far = (ratio > _GROSS) & (ratio.min(axis=1, keepdims=True) < 1)
+    far = (ratio > reach) & (ratio.min(axis=1, keepdims=True) < 1)
     room, worst = np.where(far, np.inf, tol), ratio.argmax(axis=1)
     room[rows, worst] = tol[rows, worst]
-    return np.where(far, values + np.sign(y - values) * _GROSS * tol, y), room
+    return np.where(far, values + np.sign(y - values) * reach * tol, y), room
 
 
 def _improved(curves: Curves, members: Floats, values: Floats, x: Floats, y: Floats, tol: Floats) -> Floats:
