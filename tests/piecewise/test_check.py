@@ -73,6 +73,13 @@ def test_wrong_verdicts_stay_under_alpha_on_hard_inputs(f, cls, pieces, right):
     assert decisions.count(right) >= 24
 
 
+def test_a_function_made_from_the_runs_own_seed_is_judged_fairly():
+    members = [polynomials(10**5, equal=False, seed=seed) for seed in range(60)]
+    options = {"pieces": 10**5, "domain": (0, 1), "eps": 0.1}
+    results = [fp.check(f, "constant", rng=seed, **options) for seed, f in enumerate(members)]
+    assert sum(result.decision != "accept" for result in results) <= 3
+
+
 @pytest.mark.parametrize("pieces", [20_000, 200_000])
 def test_a_smooth_function_is_judged_by_how_many_pieces_it_needs(pieces):
     # A line is within atol of x² on a width of sqrt(8·atol), so it needs 50,000.

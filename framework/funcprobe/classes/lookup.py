@@ -26,7 +26,7 @@ def function_class(spec: ClassLike, domain: tuple[float, float] | None = None) -
     if not isinstance(spec, str):
         raise InputError(f"the class must be a name, a formula or a FunctionClass, not {spec!r}")
     if (plugin := registry().create("class", spec)) is not None:
-        return _named(type(plugin), spec)
+        return _named(cast(type, type(plugin)), spec)
     if not re.search(r"(?<![A-Za-z_])x(?!\w)", spec):
         raise InputError(f"{registry().unknown('class', spec)}. A formula must contain x")
     from funcprobe.symbolic import derived

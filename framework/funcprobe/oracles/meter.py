@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 __all__ = ["BATCH_POINTS", "RECHECKED", "TRIAL_QUERIES", "Access", "Meter"]
 
 RECHECKED = 8  # stored answers that f must repeat before a ledger is trusted
+_STREAM = int.from_bytes(b"funcprobe")
 
 
 class Access(TypedDict, total=False):
@@ -94,6 +95,10 @@ class Meter:
         if self._given_seed is None and self._ledger is not None:
             return int(self._ledger.settings["seed"])
         return self._new_seed
+
+    def generator(self) -> np.random.Generator:
+        """The run's randomness. It differs from `default_rng(seed)`, with which f itself may have been made."""
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(_STREAM,)))
 
     @property
     def remaining(self) -> int:

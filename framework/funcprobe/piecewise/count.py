@@ -137,8 +137,8 @@ def _by_survey(study: Study, tally: _Tally, grain: Grain) -> None:
             # The bounds can meet while rare crowded blocks still make the estimate unsteady.
             done_at = min(done_at, study.meter.asked)
             if (
-                breaks.std() / math.sqrt(len(breaks)) <= eps / 2 * tally.estimate
-                or study.meter.asked > 4 * done_at
+                breaks.std() / math.sqrt(len(breaks)) <= eps / 3 * tally.estimate
+                or study.meter.asked > 6 * done_at
             ):
                 return
         elif not 1 / 3 < tally.estimate / scale < 2 and len(breaks) >= 8 * len(survey.stages):

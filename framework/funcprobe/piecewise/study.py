@@ -32,7 +32,7 @@ class Study:
     ) -> None:
         self.oracle, self.law, self.meter, self.cls = oracle, oracle.law, oracle.meter, cls
         self.eps, self.alpha, self._atol = eps, alpha, atol
-        self.rng = np.random.default_rng(self.meter.seed)
+        self.rng = self.meter.generator()
         self._pilot: list[tuple[Floats, Floats]] = []
         self._kept: list[Floats] = []
         self._room = _KEPT_POINTS

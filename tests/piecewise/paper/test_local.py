@@ -28,7 +28,9 @@ def test_active_accepts_150_pieces_and_rejects_600(name, watched):
     rejected = fp.check(piecewise_member(name, 600), name, domain=(0, 1), rng=0, **options)
     assert rejected.decision == "reject"
     cls = fp.function_class(name)
-    assert [cls.fit(x, y, 1e-9).status for x, y in rejected.witness.sets] == ["inconsistent"] * 200
+    assert [cls.fit(x, y, rejected.atol / 2).status for x, y in rejected.witness.sets] == [
+        "inconsistent"
+    ] * 200
 
 
 @pytest.mark.parametrize("method", ["active", "constant-active"])
