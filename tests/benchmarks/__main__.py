@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 
-NAMES = ("queries", "segmentation", "costs", "tables", "theorems", "linearity", "parallel")
+NAMES = ("queries", "segmentation", "costs", "tables", "formulas", "theorems", "linearity", "parallel")
 
 if __name__ == "__main__":
     chosen, sys.argv[1:] = sys.argv[1:] or NAMES, []

@@ -107,6 +107,15 @@ def test_a_pool_pays_only_for_its_own_points_and_once():
     assert np.isin(asked, pool).all()
 
 
+@pytest.mark.parametrize("pieces", [5000, 10**6])
+def test_a_pool_with_a_piece_for_each_row_is_accepted(pieces):
+    assert verdicts(fp.Pool(np.arange(5000), abs), "constant", pieces, 1, domain=None)[0].decision == "accept"
+
+
+def test_a_sine_with_a_huge_phase_is_one_sine():
+    assert verdicts(lambda x: np.sin(x + 1e6), "shifted-sine", 1, 1)[0].decision == "accept"
+
+
 def test_tied_rows_weigh_as_many():
     # Half the rows share one x, and the rest are 0.25 away from 3,000 pieces.
     x = np.append(np.zeros(60_000), np.arange(1, 60_001))

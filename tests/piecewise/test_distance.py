@@ -75,6 +75,12 @@ def test_a_long_table_gives_all_its_outliers():
     assert result.high == (clean != glitchy).mean()
 
 
+def test_repeated_rows_weigh_in_both_bounds():
+    x = np.arange(100).repeat(10)
+    result = fp.distance(fp.Table(x, np.where(x % 10 == 5, -x * x, x)), "polynomial(1)", pieces=1)
+    assert (result.low, result.high) == (0.1, 0.1)
+
+
 def test_a_weak_lower_bound_is_admitted():
     result = distance(polynomials(8, 2), 2, 4)
     assert not result.complete

@@ -52,6 +52,12 @@ def test_a_hundred_pieces_cost_few_queries(f, degree, breaks, kind, error, most)
         (polynomials(4, 9, equal=False), 9, (0, 1), random_edges(4)[1:-1]),
         (polynomials(3, 12, equal=False), 12, (0, 1), random_edges(3)[1:-1]),
         (specimens.relu_network(0)[0], 1, (-3, 3), specimens.relu_network(0)[1]),
+        (CubicSpline(EVEN, np.exp(EVEN)), 3, (0, 1), EVEN[2:-2]),
+        (lambda x: np.where(x < 0.97, -9.99e33, np.abs(x - 0.98)), 1, (0, 1), [0.97, 0.98]),
+        (lambda x: np.where(x < 0.6, 1e12 * (1 + x), np.abs(x - 0.8) / 100), 1, (0, 1), [0.6, 0.8]),
+        (lambda x: 1 + 1e-5 * np.abs(x * 20 % 2 - 1), 1, (0, 1), np.arange(1, 20) / 20),
+        (lambda x: np.polyval([7e-4, -4.2105, 8442.05, -5642101.3], x), 3, (1990, 2020), []),
+        (np.floor, 1, (0, 500), np.arange(1, 500)),
         (lambda x: 0 if x < 1 else x, 1, (-1, 2), [1]),
         (lambda x: 1e9 + 0.01 * np.floor(3 * x), 1, (0, 1), [1 / 3, 2 / 3]),
         (lambda x: np.where(x < 0.2, 1e15, 1e-9 * np.abs(x - 0.5)), 1, (0, 1), [0.2, 0.5]),
@@ -187,3 +193,21 @@ def test_a_rounded_table_suggests_an_atol_that_works():
     rough = fp.recover(fp.Table(x, tax(x)), "polynomial(1)")
     assert not rough.complete
     assert fp.recover(fp.Table(x, tax(x)), "polynomial(1)", atol=rough.suggested_atol).pieces == 7
+
+
+def test_an_atol_of_zero_allows_for_the_rounding_of_the_fit():
+    x = np.arange(21)
+    fit = fp.recover(fp.Table(x, np.abs(x - 10) ** 3), "polynomial(3)", atol=0)
+    assert fit.breakpoints == pytest.approx([10])
+    assert fit.atol < 1e-10
+
+
+def test_a_heavy_tail_neither_adds_pieces_nor_blurs_the_formulas():
+    fit = recover(lambda x: np.abs(x - 0.3) ** 3, "polynomial(3)", domain=stats.cauchy())
+    assert fit.formulas == ("-x**3 + 0.9*x**2 - 0.27*x + 0.027", "x**3 - 0.9*x**2 + 0.27*x - 0.027")
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_formulas_hold_at_extreme_scales(scale):
+    fit = recover(lambda x: (x / scale) ** 3, "polynomial(3)", domain=(0, scale))
+    assert float(fit.to_sympy().subs("x", 0.9 * scale)) == pytest.approx(0.729)

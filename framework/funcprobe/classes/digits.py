@@ -5,6 +5,8 @@ import math
 
 def short(value: float, slack: float) -> str:
     """The shortest decimal within `slack` of a value."""
+    if not math.isfinite(value):
+        return repr(float(value))
     if abs(value) <= slack:
         return "0"
     # No shorter spelling can exist below the digit at which the slack starts to matter.

@@ -114,7 +114,9 @@ def law_of(domain: Any) -> Law:
         wanted = "(lo, hi) or a frozen scipy.stats distribution"
         raise InputError(f"domain must be {wanted}, not {domain!r}") from None
     lo, hi = number("the domain's lower end", lo), number("the domain's upper end", hi)
-    if not (np.nextafter(lo, math.inf) < hi and math.isfinite(hi - lo)):
+    if math.isinf(hi - lo):
+        raise InputError(f"the width of the domain {domain!r} is too large for a float")
+    if not np.nextafter(lo, math.inf) < hi:
         raise InputError(f"domain must be (lo, hi) with room between lo and a larger hi, not {domain!r}")
     return Uniform(lo, hi)
 

@@ -97,7 +97,7 @@ class Meter:
         return self._new_seed
 
     def generator(self) -> np.random.Generator:
-        """The run's randomness. It differs from `default_rng(seed)`, with which f itself may have been made."""
+        """The run's randomness. It differs from `default_rng(seed)`, with which f may have been made."""
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(_STREAM,)))
 
     @property
@@ -179,7 +179,7 @@ class Meter:
 
     def _require(self, affordable: bool) -> None:
         if not affordable:
-            raise BudgetError(f"the budget of {self.budget:,} queries is spent")
+            raise BudgetError(f"the budget of {self.budget:,} queries is too small to go on")
 
 
 def _check(f: object, access: Access) -> None:

@@ -32,8 +32,8 @@ class Draws:
     """Blocks learned under one setting. Masses are shares of a block.
 
     For each block: its index in the domain, the breaks proved in it, those left unproved, the share
-    of fresh points that its solid pieces missed, and the part of that share which lay in no narrow bracket.
-    For each solid piece: its block and its mass. For each batch: its number of blocks.
+    of fresh points that its sure pieces missed, and the part of that share which lay in no narrow bracket.
+    For each sure piece: its block and its mass. For each batch: its number of blocks.
     """
 
     setting: Setting
@@ -118,9 +118,16 @@ def draw_blocks(study: Study, setting: Setting, count: int) -> tuple[Draws, Sket
     ends = np.ones(len(block))
     ends[breaks - 1] = begins[breaks]
 
+    # A piece with too few points is sure all the same if no others lie around them, as in a small pool.
+    gaps, x = sketch.rough_gaps(), sketch.sample.x
+    gaps = gaps[np.isfinite(law.between(x[gaps - 1], x[gaps]))]
+    kept = sketch.runs.fitted.copy()
+    kept[np.searchsorted(sketch.runs.starts, np.append(gaps - 1, gaps), side="right") - 1] = False
+    kept |= sketch.solid
+
     spots = (np.arange(_CHECKS) + rng.random((count, _CHECKS))) / _CHECKS
     piece = np.searchsorted(2 * block + begins, 2 * each[:, None] + spots, side="right") - 1
-    claimed = sketch.solid[piece]
+    claimed = kept[piece]
     fresh: Sample = study.ask(law.at((index + spots)[claimed] / setting.blocks))
     piece, owner = piece[claimed], np.nonzero(claimed)[0]
     missed = ~study.cls.matches(fit.members[piece], *fresh[:, None])[:, 0]
@@ -138,7 +145,7 @@ def draw_blocks(study: Study, setting: Setting, count: int) -> tuple[Draws, Sket
         unproved=np.bincount(block[breaks], minlength=count) - proved,
         missed=np.bincount(owner, missed, count) / _CHECKS,
         hidden=np.bincount(owner, missed & ~blurred, count) / _CHECKS,
-        block=block[sketch.solid],
-        mass=(ends - begins)[sketch.solid],
+        block=block[kept],
+        mass=(ends - begins)[kept],
     )
     return draws, sketch

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from funcprobe.arguments import ADAPTIVE_BUDGET, MAX_PIECES
 from funcprobe.classes.lookup import ClassLike
 from funcprobe.errors import BudgetError
+from funcprobe.oracles.laws import Rows
 from funcprobe.oracles.meter import Access
 from funcprobe.piecewise.diagnosis import Grain, close_up
 from funcprobe.piecewise.learner import Learner
@@ -19,7 +20,7 @@ from funcprobe.piecewise.window import UNKNOWN, worth_learning
 from funcprobe.results import HIDDEN, QueriedResult, counted
 
 _FINENESS = 8  # tiny pieces weigh nothing, but they count
-_NOISE = "Even tiny windows fit no member, so f is noisy or of another class; try a larger atol."
+_NOISE = "Even tiny windows fit no member, so f is of another class, or noisy; try a larger atol."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -127,7 +128,9 @@ def _by_survey(study: Study, tally: _Tally, grain: Grain) -> None:
         breaks = survey.stages[-1].breaks
         tally.note(study, math.floor(survey.breaks_at_least()) + 1, round(breaks.mean()) + 1)
         tally.reason = f"The estimate is from {len(survey):,} random blocks."
-        if (grain.kind == "noise" and tally.estimate > 4 * scale) or tally.estimate > MAX_PIECES:
+        if (
+            grain.kind == "noise" and not isinstance(study.law, Rows) and tally.estimate > 4 * scale
+        ) or tally.estimate > MAX_PIECES:
             tally.reason = _NOISE
             return
         goal = max(3, math.floor((1 + 2 * eps) * tally.at_least))

@@ -90,7 +90,7 @@ def last_decimal(sample: Sample) -> float | None:
     """The value of the last decimal place that the values use, if they stop well short of the tolerance."""
     few = sample[:: 1 + len(sample) // 256]
     for unit in 10.0 ** -np.arange(13):
-        if unit > 64 * few.tol.max() and (np.abs(few.y - np.rint(few.y / unit) * unit) < unit / 10**4).all():
+        if unit > 64 * few.tol.max() and (np.abs(few.y - np.rint(few.y / unit) * unit) <= few.tol).all():
             return float(f"{unit:.0e}")
     return None
 

@@ -104,6 +104,8 @@ class PiecewiseFunction(Result):
             edges[-1] = edges[-2] + max(1.0, abs(edges[-2]))
         widths, powers = np.diff(edges)[:, None], np.arange(degree, -1, -1)
         widths = np.maximum(widths, 2**12 * np.spacing(np.abs(edges[1:, None])))
+        if np.abs(np.log10(widths)).max() * degree > 290:
+            raise InputError("a PPoly's powers of x would overflow on pieces of this width: rescale x")
         x = edges[:-1, None] + widths * (1 - np.cos(np.linspace(0, np.pi, degree + 1))) / 2
         scaled = ((x - edges[:-1, None]) / widths)[:, :, None] ** powers
         coefficients = np.linalg.solve(scaled, self.cls.evaluate(self.members, x)[:, :, None])[:, :, 0]
@@ -176,13 +178,15 @@ class PiecewiseFunction(Result):
 def function_fields(study: Study, fit: Assembly | None, points: Sample | None) -> dict[str, Any]:
     """The fields of the `PiecewiseFunction` that an assembly of sorted points stands for."""
     law, axis, extent = study.law, study.oracle.axis, np.array([study.law.lo, study.law.hi])
+    reach = law.at(np.array([study.eps / 4, 1 - study.eps / 4]))  # stands in for an infinite end
     if fit is None or points is None:
         fit = Assembly(np.empty((0, 0)), np.empty(0), np.empty((0, 2)), np.empty(0, dtype=bool))
-        slack, reach = np.empty(0), law.at(np.array([0.0, 1.0]))
+        slack = np.empty(0)
     else:
         # Formulas keep only the digits that the data can tell, so that 0.22 reads as 0.22.
         first = np.append(0, np.searchsorted(points.x, fit.begins[1:])).clip(max=len(points) - 1)
-        slack, reach = np.minimum.reduceat(points.tol, first) / 4, points.x[[0, -1]]
+        slack = np.minimum.reduceat(points.tol, first) / 4
+        reach = np.sort(np.append(reach, fit.brackets[1:]))[[0, -1]] if np.isinf(extent).any() else reach
     return {
         "pieces": len(fit.members),
         "breakpoints": axis.decode(fit.begins[1:]),

@@ -58,19 +58,30 @@ def recover(
     A complete fit is wrong on under `eps` of the inputs, with probability at least 1 - `alpha`.
     """
     with open_study(f, function_class, domain, eps, alpha, atol, ADAPTIVE_BUDGET, access) as study:
-        learner, sketch, snag = Learner(study, study.alpha, blur=0), None, None
-        patience = 200 * (study.cls.freedom + 1)
-        try:
-            for sketch in learner.sketches():
-                if sketch.runs.impossible.any():
-                    break
-                if not study.whole_table and len(sketch.sample) > patience:
-                    if snag := hopeless(study, sketch):
-                        break
-                    patience = 3 * len(sketch.sample)
-        except BudgetError as error:
-            snag = Snag(f"{str(error).capitalize()}: raise budget, eps or atol.")
-        return _recovery(study, learner, sketch, snag or (flaw(study, sketch) if sketch else None))
+        learner, sketch, snag = _learn(study, 0.9 * study.alpha)
+        # Breaks that only just show may be real ones, such as the knots of a spline through a smooth curve.
+        if snag and snag.faint and (finest := (default := study.tolerance).finest):
+            study.tolerance = finest
+            if (closer := _learn(study, 0.1 * study.alpha))[2] is None:
+                return _recovery(study, *closer)
+            study.tolerance = default
+        return _recovery(study, learner, sketch, snag)
+
+
+def _learn(study: Study, alpha: float) -> tuple[Learner, Sketch | None, Snag | None]:
+    learner, sketch = Learner(study, alpha, blur=0), None
+    patience = 200 * (study.cls.freedom + 1)
+    try:
+        for sketch in learner.sketches():
+            if sketch.runs.impossible.any() or sketch.runs.fitted.mean() < 0.5:
+                break
+            if not study.whole_table and len(sketch.sample) > patience:
+                if snag := hopeless(study, sketch):
+                    return learner, sketch, snag
+                patience = 3 * len(sketch.sample)
+    except BudgetError as error:
+        return learner, sketch, Snag(f"{str(error).capitalize()}: raise budget, eps or atol.")
+    return learner, sketch, flaw(study, sketch) if sketch else None
 
 
 def _recovery(study: Study, learner: Learner, sketch: Sketch | None, snag: Snag | None) -> Recovery:

@@ -117,7 +117,7 @@ def settle(
     if mirror is not None:
         tested, reached = mirror.starts, mirror.stops
         known = RangeFits(mirror.fitted, mirror.impossible, mirror.members)
-    recent, ahead, chain = tested[:0], len(sample), obstacles.chain()
+    recent, ahead, chain, isolated = tested[:0], len(sample), obstacles.chain(), False
     while True:
         starts, stops = obstacles.last[chain[:-1]], obstacles.last[chain[1:]]
         place = np.searchsorted(tested, starts)
@@ -133,6 +133,8 @@ def settle(
         recent = starts[due]
         ends, fits, proved = search.longest(recent, stops[due])
         if (cut := ends < stops[due]).any():
+            if not (isolated or fits.consistent.all()):  # one point fits no member, so find all such at once
+                obstacles, isolated = obstacles.plus(*search.around_misfits()), True
             obstacles = obstacles.plus(recent[cut], ends[cut], proved[cut])
             chain = obstacles.chain()
         tested, reached, known = _merged(tested, reached, known, recent, ends, fits)

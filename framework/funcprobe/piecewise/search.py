@@ -43,6 +43,14 @@ class RunSearch:
         self._shorten(fit_ranges, starts, stops, fits, proved, rows, reach=4)
         return stops, fits, proved
 
+    def around_misfits(self) -> tuple[Ints, Ints, Bools]:
+        """The pairs of neighbours that hold a point for which no member is found, and which are proved."""
+        every = np.arange(len(self.sample))
+        alone = self._fit(fit_ranges, every, every + 1)
+        misfits = every[~alone.consistent]
+        first = np.concatenate([misfits - 1, misfits])
+        return first, first + 1, np.tile(alone.inconsistent[misfits], 2)
+
     def _shorten(
         self,
         fitter: Fitter,

@@ -1,6 +1,6 @@
 """The reasons for which `recover` gives up, or distrusts a fit, each with its remedy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,13 +16,12 @@ class Snag:
 
     reason: str
     atol: float | None = None
+    faint: bool = False  # the breaks only just exceed the tolerance
 
 
 def hopeless(study: Study, sketch: Sketch) -> Snag | None:
     """Why going on would be a waste, if it would."""
     cls, name = study.cls, study.cls.name
-    if not sketch.runs.fitted.mean() > 0.5:
-        return flaw(study, sketch)
     if len(sketch.rough_gaps()) < len(sketch.sample) / 16:
         return _smooth(study, sketch)
     grain = close_up(study, sketch)
@@ -37,7 +36,8 @@ def hopeless(study: Study, sketch: Sketch) -> Snag | None:
         return _with_advice(
             study, sketch, f"f looks smooth but not piecewise {name}: it takes some {about} pieces."
         )
-    if grain.kind == "steps" and cls.degree != 0:
+    whole_steps = grain.pieces < 10**4 and last_decimal(sketch.sample) == 1
+    if grain.kind == "steps" and cls.degree != 0 and not whole_steps:
         rounded = _with_advice(
             study, sketch, f"The values look rounded: they climb in some {about} flat steps."
         )
@@ -78,10 +78,11 @@ def _rounded(study: Study, sketch: Sketch) -> Snag | None:
 
 
 def _smooth(study: Study, sketch: Sketch) -> Snag | None:
-    if study.tolerance.given or not mostly_faint(study.cls, sketch):
+    few_steps = study.cls.degree == 0 and len(sketch.runs) < 8  # a curve would make very many
+    if study.tolerance.given or few_steps or not mostly_faint(study.cls, sketch):
         return None
     reason = f"f looks smooth or rounded, not piecewise {study.cls.name}: its breaks only just exceed atol."
-    return _with_advice(study, sketch, reason)
+    return replace(_with_advice(study, sketch, reason), faint=True)
 
 
 def _with_advice(study: Study, sketch: Sketch, reason: str) -> Snag:

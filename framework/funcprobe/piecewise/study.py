@@ -40,9 +40,11 @@ class Study:
     @cached_property
     def tolerance(self) -> Tolerance:
         """Fixed on first use, so that a run can be refused before its first query."""
-        if self._atol is not None:
+        if self._atol or (self._atol == 0 and self.cls.degree == 0):
             return given_tolerance(self._atol)
-        return pilot_tolerance(self.oracle, self.cls, self._ask_pilot, self.rng.spawn(1)[0], self.eps)
+        found = pilot_tolerance(self.oracle, self.cls, self._ask_pilot, self.rng.spawn(1)[0], self.eps)
+        # Fitting rounds too, so that is as near to an atol of 0 as we can come.
+        return (found.finest or found) if self._atol == 0 else found
 
     @property
     def pilot(self) -> list[Sample]:
@@ -83,7 +85,7 @@ class Study:
 
     def receipt(self) -> dict[str, Any]:
         """The fields that every result of a study has."""
-        fixed = self._atol is not None or "tolerance" in vars(self)
+        fixed = bool(self._atol) or "tolerance" in vars(self)
         return {
             "queries": self.meter.queries,
             "eps": self.eps,

@@ -21,6 +21,7 @@ from funcprobe.piecewise.study import Study
 from funcprobe.stats import betting
 
 _FIRST_BATCH = 8
+_MOST_SETTINGS = 40
 _BATCH_POINTS = 2**18
 _PRICE_STEP = 1 / 32  # of eps
 
@@ -62,6 +63,8 @@ class Survey:
     @property
     def stuck(self) -> bool:
         """Whether the class answers "unknown" so often that finer settings cannot help."""
+        if len(self.stages) > _MOST_SETTINGS or self.setting.grid > 8 * _BATCH_POINTS:
+            return True  # a pool's known rows are free, so the budget alone might never end the run
         if not self.stages or (last := self.stages[-1]).unproved.sum() <= last.proved.sum():
             return False
         return len(self.stages) > 3 or not (last.proved.any() or len(last.mass))

@@ -9,21 +9,24 @@ from funcprobe.arrays import EPS, Floats
 from funcprobe.classes.checked import CheckedClass
 from funcprobe.oracles.laws import Rows
 from funcprobe.oracles.oracle import Oracle, TableOracle
+from funcprobe.piecewise.jitter import CLUSTER_QUERIES, Ask, measure_jitter
 
 PILOT_POINTS = 32
-_CLUSTER = np.array([0.0, 0.1733, 0.4391, 0.7907, 1.0])  # uneven, so that rounding cannot keep step
-_CLUSTERS = 10
+PILOT_QUERIES = 2 * PILOT_POINTS + CLUSTER_QUERIES
 _TABLE_PILOT = 256
-PILOT_QUERIES = 2 * PILOT_POINTS + _CLUSTERS * len(_CLUSTER)
 
 
 @dataclass(frozen=True)
 class Tolerance:
-    """A function of x and f(x) alone. `atol` is the user's, or else its typical size."""
+    """A function of x and f(x) alone. `atol` is the user's, or else its typical size.
+
+    The default leaves room for rounding that the pilot did not meet. `finest` leaves none.
+    """
 
     at: Callable[[Floats, Floats], Floats]
     atol: float
     given: bool = False
+    finest: "Tolerance | None" = None
 
 
 def given_tolerance(atol: float) -> Tolerance:
@@ -35,7 +38,7 @@ def given_tolerance(atol: float) -> Tolerance:
 
 
 def pilot_tolerance(
-    oracle: Oracle, cls: CheckedClass, ask: Callable[[Floats], Floats], rng: np.random.Generator, eps: float
+    oracle: Oracle, cls: CheckedClass, ask: Ask, rng: np.random.Generator, eps: float
 ) -> Tolerance:
     """A tolerance that covers rounding alone. `ask` evaluates f."""
     law, size = oracle.law, PILOT_POINTS
@@ -45,34 +48,59 @@ def pilot_tolerance(
         return Tolerance(lambda x, y: _own_rounding(cls, x, y, EPS), 0.0)
     x = law.at((np.arange(size) + rng.random(size)) / size)
     y = ask(x)
-    precision = _precision(oracle, y)
     if "rounding" in cls.hooks.implemented:
-        typical = float(np.median(_own_rounding(cls, x, y, precision)))
-        return Tolerance(lambda x, y: _own_rounding(cls, x, y, precision), typical)
+        return _by_class(oracle, cls, ask, x, y)
     # A function that is flat nearly everywhere shows its scale only to a longer look.
-    while len(np.unique(y)) == 1 and len(x) < min(1 / eps, 4096, oracle.meter.remaining / 4):
+    while len(_sloped(x, y)) < 4 and len(x) < min(1 / eps, 4096, oracle.meter.remaining / 4):
         more = law.at(rng.random(len(x)))
         x, y = np.concatenate([x, more]), np.concatenate([y, ask(more)])
-        precision = _precision(oracle, y)
-    centre, spread = _centre_and_spread(y)
-    relative = 64 * EPS if oracle.codec.exact else max(1e-11, 16 * precision)
-    floor = relative * spread
-    if not oracle.codec.exact:
-        # The rounding of a few huge values says nothing of the rest.
-        sites = np.flatnonzero(np.abs(y - centre) <= 1000 * spread)[-size:]
-        floor += _measured_rounding(
-            *_clusters(oracle, ask, x[sites], y[sites], precision),
-            precision,
-            max(1e-9, 256 * precision) * spread,
-        )
+    return _by_scale(oracle, ask, x, y, size)
 
-    def at(x: Floats, y: Floats) -> Floats:
-        tol = np.abs(y - centre)
-        tol *= relative
-        tol += floor + 4 * precision * abs(centre)
-        return tol
 
-    return Tolerance(at, floor + 4 * precision * abs(centre))
+def _by_class(oracle: Oracle, cls: CheckedClass, ask: Ask, x: Floats, y: Floats) -> Tolerance:
+    """The class's own tolerance, widened by as much as f's jitter exceeds it."""
+    precision = _precision(oracle, y)
+    jitter = measure_jitter(oracle, ask, x, y, precision)
+    own = np.maximum(_own_rounding(cls, jitter.x, jitter.y, precision), np.finfo(float).smallest_subnormal)
+    factor = max(1.0, jitter.rounding(_margin(precision), cancellation=100 * own, unit=own))
+    typical = factor * float(np.median(_own_rounding(cls, x, y, precision)))
+    return Tolerance(lambda x, y: factor * _own_rounding(cls, x, y, precision), typical)
+
+
+def _by_scale(oracle: Oracle, ask: Ask, x: Floats, y: Floats, most_sites: int) -> Tolerance:
+    """A small part of f's spread, and its measured jitter."""
+    precision, ordinary = _precision(oracle, y), _ordinary(_sloped(x, y))
+    centre, spread = _centre_and_spread(ordinary, y)
+
+    def tolerance(relative: float, jitter: float, finest: Tolerance | None = None) -> Tolerance:
+        floor = relative * spread + jitter
+
+        def at(x: Floats, y: Floats) -> Floats:
+            tol: Floats = np.abs(y)
+            if abs(centre) > spread:  # an offset costs a few ulps, and no more
+                return floor + 4 * precision * tol + relative * np.minimum(tol, np.abs(y - centre))
+            tol *= relative + 4 * precision
+            tol += floor
+            return tol
+
+        return Tolerance(at, floor + 4 * precision * abs(centre), finest=finest)
+
+    if oracle.codec.exact:
+        return tolerance(64 * EPS, 0)
+    sites = np.flatnonzero(np.isin(y, ordinary))[-most_sites:]
+    jitter = measure_jitter(oracle, ask, x[sites], y[sites], precision)
+    cancellation = max(1e-9, 256 * precision) * spread + 64 * jitter.quantum(below=1e-6 * spread)
+    size = np.minimum(np.abs(jitter.y), np.abs(jitter.y - centre))
+    finest, relative = 16 * precision, max(1e-11, 16 * precision)
+    return tolerance(
+        relative,
+        jitter.rounding(_margin(precision), cancellation, less=relative * size),
+        tolerance(finest, jitter.rounding(16, cancellation, less=finest * size)),
+    )
+
+
+def _margin(precision: float) -> int:
+    return 128 if precision <= EPS else 32  # float32 has few digits to spare
 
 
 def _own_rounding(cls: CheckedClass, x: Floats, y: Floats, precision: float) -> Floats:
@@ -89,44 +117,25 @@ def _precision(oracle: Oracle, y: Floats) -> float:
     return max(oracle.codec.precision, float(np.finfo(np.float32).eps) if hidden else EPS)
 
 
-def _centre_and_spread(y: Floats) -> tuple[float, float]:
-    """Among distinct values, so that neither a flat stretch nor a sentinel sets the scale."""
-    distinct = np.unique(y)
-    if len(distinct) == 1:
-        return float(distinct[0]), 0.0
-    centre = distinct[np.argsort(np.abs(distinct))[(len(distinct) - 1) // 2]]
-    gaps = np.sort(np.abs(distinct - centre))[1:]
-    return float(centre), float(gaps[(len(gaps) - 1) // 2])
+def _sloped(x: Floats, y: Floats) -> Floats:
+    """The values met at one x only, smallest first. A flat stretch or a sentinel says nothing of rounding."""
+    values, counts = np.unique(y[np.unique(x, return_index=True)[1]], return_counts=True)
+    once: Floats = values[counts == 1]
+    return once[np.argsort(np.abs(once))]
 
 
-def _clusters(
-    oracle: Oracle, ask: Callable[[Floats], Floats], x: Floats, y: Floats, precision: float
-) -> tuple[Floats, Floats]:
-    """Tight clusters beside the sites x, and their values. Rounding x matters most where f is steep."""
-    if isinstance(law := oracle.law, Rows):
-        rows = np.searchsorted(law.x, x)[:, None] + np.arange(len(_CLUSTER))
-        points = law.x[rows[rows[:, -1] < len(law.x)]]
-        points = points if isinstance(oracle, TableOracle) else points[::3][:_CLUSTERS]
-        return points, ask(points)
-    lo, hi = law.at(np.array([0.01, 0.99]))
-    width = min(precision**0.72 * max(abs(lo), abs(hi)), (hi - lo) / 1000)
-    points = law.near(x[:, None] + width * _CLUSTER)
-    last = ask(points[:, -1])
-    ranked = np.argsort(-np.abs((last - y) * x))
-    chosen = np.append(ranked[: _CLUSTERS // 2], ranked[_CLUSTERS // 2 :: 6][: _CLUSTERS // 2])
-    return points[chosen], np.column_stack([y[chosen], ask(points[chosen, 1:-1]), last[chosen]])
+def _ordinary(values: Floats) -> Floats:
+    """Those below the first great leap in size, so that a huge branch cannot hide the rest."""
+    size, few = np.abs(values), max(3, len(values) // 10)
+    leaps = np.flatnonzero(size[few:] / 1e4 > size[few - 1 : -1])
+    return values[: few + leaps[0]] if len(leaps) else values
 
 
-def _measured_rounding(x: Floats, y: Floats, precision: float, cancellation: float) -> float:
-    """The jitter within clusters, as far as rounding x or cancellation can explain it."""
-    with np.errstate(all="ignore"):
-        gaps = (x[:, :, None] - x[:, None, :]) / (x[:, -1] - x[:, 0])[:, None, None] + np.eye(len(_CLUSTER))
-        weights = 1 / gaps.prod(axis=2)  # they annihilate cubics
-        jitter = np.abs((weights * (y - y[:, :1])).sum(axis=1)) / np.abs(weights).sum(axis=1)
-        slope = np.median(np.abs(np.diff(y) / np.diff(x)), axis=1)
-        explained = cancellation + 32 * precision * np.abs(x).max(initial=0) * slope
-    rounded = jitter <= explained  # elsewhere it is a break or noise
-    margin = 128 if precision <= EPS else 32  # float32 has few digits to spare
-    if not rounded.any():
-        return 0.0
-    return float(np.quantile(np.minimum(margin * jitter, explained)[rounded], 0.97, method="higher"))
+def _centre_and_spread(ordinary: Floats, y: Floats) -> tuple[float, float]:
+    if len(ordinary) >= 4:
+        centre = ordinary[(len(ordinary) - 1) // 2]
+        return float(centre), float(np.median(np.sort(np.abs(ordinary - centre))[1:]))
+    # Levels alone cannot tell a scale from a sentinel, so take the least scale that they allow.
+    levels = np.unique(np.append(y, 0))
+    centre = y[np.abs(y).argmin()] if not len(ordinary) else ordinary[0]
+    return float(centre), float(np.diff(levels).min(initial=1)) if len(levels) > 1 else 0.0

@@ -20,10 +20,12 @@ def fewest_misses(study: Study, sample: Sample, weights: Ints, pieces: int, fit:
     if fit is None:
         return bound
     piece = np.searchsorted(fit.begins[1:], sample.x, side="right")
-    return max(bound, _packing(study.cls, sample, fit.misses(study, sample), piece, pieces))
+    return max(bound, _packing(study.cls, sample, weights, fit.misses(study, sample), piece, pieces))
 
 
-def _packing(cls: CheckedClass, sample: Sample, missed: Bools, piece: Ints, pieces: int) -> int:
+def _packing(
+    cls: CheckedClass, sample: Sample, weights: Ints, missed: Bools, piece: Ints, pieces: int
+) -> int:
     """Give each missed point matched neighbours of its own, so that together they fit no member.
 
     Any function misses a point of each such set, unless one of its breaks falls within the set.
@@ -41,6 +43,8 @@ def _packing(cls: CheckedClass, sample: Sample, missed: Bools, piece: Ints, piec
         return 0
     index = index[cls.fit_batch(*sample[index]).inconsistent]
     # The deepest overlaps are at sets' first points, and each break can spoil one of those.
-    starts, ends = np.sort(index[:, 0]), np.sort(index[:, -1])
-    depth = np.sort(np.arange(1, len(index) + 1) - np.searchsorted(ends, starts))[::-1]
-    return len(index) - int(depth[: pieces - 1].sum())
+    cost = weights[index].min(axis=1)
+    by_start, by_end = np.argsort(index[:, 0]), np.argsort(index[:, -1])
+    ended = np.append(0, cost[by_end].cumsum())[np.searchsorted(index[by_end, -1], index[by_start, 0])]
+    depth = np.sort(cost[by_start].cumsum() - ended)[::-1]
+    return int(cost.sum() - depth[: pieces - 1].sum())

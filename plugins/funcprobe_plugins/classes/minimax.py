@@ -27,7 +27,9 @@ def evaluate(members: Floats, x: Floats) -> Floats:
 
 def fit(x: Floats, y: Floats, tol: Floats, degree: int) -> Fits:
     """Interpolate, and where that leaves a residual, exchange points until the error is level."""
-    weight = 1 / np.maximum(tol, np.maximum(_EPS**2 * np.abs(y).max(axis=1, keepdims=True), 1e-200))
+    weight = 1 / np.maximum(tol, 1e-300)
+    if not tol.all():
+        weight = np.where(tol > 0, weight, 1 / (_EPS**2 * np.abs(y).max(axis=1, keepdims=True) + 1e-200))
     members, pivots, residual = _interpolate(x, y, weight, degree)
     ratio = np.abs(residual) * weight
     worst = ratio.argmax(axis=1)

@@ -1,5 +1,6 @@
 """Polynomials up to a given degree."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -61,26 +62,29 @@ class Polynomial(FunctionClass):
     @hookimpl
     def expression(self, member: Floats, lo: float, hi: float, tol: float) -> str:
         # Powers of x read best, but far from 0 they cancel; then use powers of x - origin.
-        for origin in ("0", short(lo, (hi - lo) / 20), short(lo / 2 + hi / 2, (hi - lo) / 20)):
-            coefficients = self._powers(member, float(origin))
-            reach = max(abs(lo - float(origin)), abs(hi - float(origin)), 1e-300)
-            with np.errstate(all="ignore"):
-                sizes = reach ** np.arange(self.degree + 1.0)
-                slack = tol / (self.degree + 2) / sizes
-                if _EPS * (np.abs(coefficients) * sizes)[1:].sum() <= tol / 2:
+        finest = float(member[1]) if self.degree else lo  # the first node is where the tolerance is least
+        x, powers = np.append(np.linspace(lo, hi, 9), finest), np.arange(self.degree + 1.0)
+        digits = round(math.log10(np.ptp(x) or 1))
+        unit = float(f"1e{digits}") if abs(digits) * self.degree > 200 else 1.0  # else powers would overflow
+        with np.errstate(all="ignore"):
+            rise = minimax.evaluate(member[None], x[None])[0] - member[self.degree + 1]
+            allowed, rough = tol + 1e-13 * np.abs(rise), (hi - lo) / 20
+            for origin in ("0", short(lo, rough), short(lo / 2 + hi / 2, rough), short(finest, 0)):
+                coefficients = self._powers(member, float(origin), unit)
+                sizes = np.abs((x - float(origin)) / unit)[:, None] ** powers
+                if (_EPS * sizes[:, 1:] @ np.abs(coefficients[1:]) <= allowed / 2).all():
                     break
-        terms = [
-            _term(short(c, s), shifted(origin), j)
-            for j, (c, s) in enumerate(zip(coefficients, slack, strict=True))
-        ]
-        return " + ".join(term for term in reversed(terms) if term).replace("+ -", "- ") or "0"
+            slack = (allowed[:, None] / np.maximum(sizes, 1e-300)).min(axis=0) / (self.degree + 2)
+        base = shifted(origin) if unit == 1 else f"({shifted(origin)}/{unit!r})"
+        terms = [_term(short(coefficients[j], slack[j]), base, j) for j in range(self.degree, -1, -1)]
+        return " + ".join(filter(None, terms)).replace("+ -", "- ") or "0"
 
-    def _powers(self, member: Floats, origin: float) -> Floats:
-        """A member's coefficients in ascending powers of x - origin."""
+    def _powers(self, member: Floats, origin: float, unit: float) -> Floats:
+        """A member's coefficients in ascending powers of (x - origin)/unit."""
         scale, nodes, newton = member[0], member[1 : self.degree + 1], member[self.degree + 1 :]
         powers = newton[-1:].copy()
         for node, coefficient in zip(nodes[::-1], newton[-2::-1], strict=True):
-            powers = np.convolve(powers, [(origin - node) / scale, 1 / scale])
+            powers = np.convolve(powers, [(origin - node) / scale, unit / scale])
             powers[0] += coefficient
         return powers
 
