@@ -28,7 +28,7 @@ class Jitter:
     def rounding(
         self, margin: float, cancellation: Floats | float, less: Floats | float = 0, unit: Floats | float = 1
     ) -> float:
-        """A margin above the jitter, `less` what is covered, in units. More than rounding explains is noise."""
+        """A margin above the jitter, `less` what is covered, in units. Real noise does not count."""
         explained = cancellation + 32 * self.from_x
         if not (rounded := self.size <= explained).any():
             return 0.0

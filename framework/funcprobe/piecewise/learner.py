@@ -34,12 +34,21 @@ class Learner:
         if study.whole_table:
             yield sketch_of(study.cls, study.read_table())
             return
-        sample, attempt, scouts, tightened = self._first_points(), 0, PILOT_POINTS, 0
+        sample, scouts = self._first_points(), PILOT_POINTS
+        attempt = tightened = spread = 0
         while True:
             window = np.zeros(len(sample), dtype=np.int64)
             for sketch in refinements(study, sample, window, lambda s: self._blur / len(s.runs)):
                 yield sketch
             smooth = study.tolerance.given and mostly_faint(study.cls, sketch)
+            # Each run on a curve gains a gap for free, so the count is right only once gaps are this small.
+            dense = int(2 * len(sketch.runs) * min(2 * len(sketch.runs), 1 / study.eps))
+            if smooth and max(len(sketch.sample), spread) < dense / 2:
+                sample, spread = (
+                    Sample.join(sketch.sample, study.ask(study.law.at(_strata(study, dense)))),
+                    dense,
+                )
+                continue
             fit = (assemble_with_room if smooth else assemble)(study, sketch)
             needed = clean_run(study.eps, attempt_level(self._alpha, attempt))
             if not smooth and len(sketch.runs) > tightened and worth_tightening(study, sketch, fit, needed):
