@@ -65,7 +65,7 @@ COLUMNS = ["method", "median queries", "95th percentile", "covered", "seconds a 
 def large():
     def rows():
         for name, make in CUBE.items():
-            yield name, "1,000,000", *summary(make(10**6), 3)
+            yield name, "1,000,000", *summary(make(10**6), 15 if make is cube.tribes else 3)
 
     table("A million inputs", ["f", "n", *COLUMNS], rows())
     start = time.process_time()
@@ -224,7 +224,9 @@ def table_one():
     figure = Figure(figsize=(12, 3.4), layout="constrained")
 
     def rows():
-        for axes, (name, measure) in zip(figure.subplots(1, 4, sharey=True), cells.items(), strict=True):
+        for axes, (name, measure) in zip(
+            figure.subplots(1, 4, sharex=True, sharey=True), cells.items(), strict=True
+        ):
             needed, slopes = [], []
             for n in sizes:
                 queries, errors = np.log(measure(n)).T
