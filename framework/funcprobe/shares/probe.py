@@ -22,7 +22,7 @@ class Probe:
     """
 
     def __init__(self, meter: Meter, n: int, bound: float | None) -> None:
-        self.rng = np.random.default_rng(meter.seed)
+        self.rng = meter.generator()
         self.given: Floats = np.empty(0)
         self.origin, self.unit = 0.0, bound or 0.0
         self._meter, self._n, self._bound = meter, n, bound
