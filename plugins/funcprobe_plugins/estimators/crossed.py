@@ -1,5 +1,6 @@
 """Crossed blocks: the additive share under any product law, at a cost free of n."""
 
+import dataclasses
 import math
 from collections.abc import Iterator
 from functools import cache
@@ -189,7 +190,9 @@ def _among_few(problem: Problem, probe: Probe, few: Ints) -> Iterator[Estimate]:
     exact = Response([[0, 1 - 1 / q]], [[1, 1 - 1 / q**2]])
     gain = q * q / ((q - 1) * (q + 1 - len(few)))
     design = Design(blocks * q * q + checks, exact, run, gain=gain, draws=blocks * q)
-    for estimate in in_blocks(problem, probe, [design]):
+    # This design has no margin for bias that would also make up for skew and for a lucky early stop.
+    strict = problem if problem.bounded else dataclasses.replace(problem, alpha=0.6 * problem.alpha)
+    for estimate in in_blocks(strict, probe, [design]):
         hidden = 0.0
         if others and estimate.variance:
             hidden = (np.mean(changes) + 2 * np.std(changes) / math.sqrt(len(changes))) / estimate.variance
