@@ -142,6 +142,23 @@ def test_a_jump_that_moved_a_little_is_noticed(moved, levels, ledger):
         fp.recover(lambda x: levels[x > moved], "constant", domain=(0, 1), eps=0.01, ledger=ledger)
 
 
+@pytest.mark.parametrize("pooled", [False, True])
+@pytest.mark.parametrize("edges", [[1, 2, 3, 4, 5, 6], [0.08, 0.3, 0.7, 1.3, 1.6, 4]])
+def test_an_edit_to_any_one_bracket_of_seven_is_noticed(edges, pooled, ledger):
+    def recover(edited):
+        def fee(x):
+            bracket = np.searchsorted(edges, x)
+            return 10.0 * bracket + (bracket == edited)
+
+        f, domain = (fp.Pool(np.arange(7000) / 1000, fee), None) if pooled else (fee, (0, 7))
+        return fp.recover(f, "constant", domain=domain, eps=0.01, rng=0, ledger=ledger)
+
+    recover(None)
+    for bracket in range(7):
+        with pytest.raises(fp.LedgerError, match="edited"):
+            recover(bracket)
+
+
 def test_an_edit_to_a_huge_integer_is_noticed(ledger, ask):
     ask(lambda x: 2**62, X, ledger=ledger)
     with pytest.raises(fp.LedgerError, match="edited"):

@@ -10,12 +10,13 @@ from zlib import crc32
 
 import numpy as np
 
-from funcprobe.arrays import Bools, Values
+from funcprobe.arrays import Bools, Floats, Values
 from funcprobe.errors import InputError
+from funcprobe.oracles.audit import telling
 from funcprobe.oracles.calls import show
 from funcprobe.oracles.errors import LedgerError
 from funcprobe.oracles.packing import pack, unpack
-from funcprobe.oracles.values import as_values, differing, joined, missing, taken
+from funcprobe.oracles.values import as_values, differing, joined, missing
 
 VERSION = 1
 _APPLICATION = int.from_bytes(b"fprb")
@@ -163,23 +164,18 @@ class Answers:
         return known, as_values(values.tolist()) if values.dtype == object else values
 
     def sample(
-        self, size: int, points: Values, keys: Values, covers: Callable[[Values], Bools] | None
+        self, size: int, points: Values, keys: Values, place_of: Callable[[Values], Floats] | None
     ) -> tuple[Values, Values]:
         """Some points that are likely to show an edit of f, and their answers."""
         if points.ndim > 1:  # of a row there is only a digest, so the rows must come from the batch in hand
             known, values = self.find(keys)
-            return taken(points, np.flatnonzero(known)[:size]), values[:size]
-        inside = covers(self.keys) if covers else slice(None)
-        x, y = self.keys[inside], self.values[inside]
-        if len(x) <= size:
-            return x, y
-        with np.errstate(over="ignore"):
-            rise = np.abs(np.diff(y)) if y.dtype.kind == "f" else y[1:] != y[:-1]
-            steepest = np.argmax(rise / np.diff(x) if x.dtype.kind == "f" else rise)
-        jump = np.array([steepest, steepest + 1])  # if it has moved at all, one of its sides shows it
-        others = np.delete(np.arange(len(x)), jump)
-        chosen = np.concatenate([others[np.linspace(0, len(others) - 1, size - 2).astype(int)], jump])
-        return x[chosen], y[chosen]
+            chosen = np.linspace(0, len(values) - 1, min(size, len(values))).astype(int)
+            return points[np.flatnonzero(known)[chosen]], values[chosen]
+        place = place_of(self.keys) if place_of else np.linspace(0, 1, len(self))
+        inside = np.flatnonzero(~np.isnan(place))
+        inside = inside[np.argsort(place[inside], kind="stable")]
+        chosen = inside[telling(place[inside], self.values[inside], size)]
+        return self.keys[chosen], self.values[chosen]
 
 
 def _checksum(key_type: str, keys: bytes, answer_type: str, answers: bytes) -> int:

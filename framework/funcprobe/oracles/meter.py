@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict
 import numpy as np
 
 from funcprobe.arguments import Seed, seed_of, whole
-from funcprobe.arrays import Bools, Values
+from funcprobe.arrays import Floats, Values
 from funcprobe.errors import BudgetError, InputError
 from funcprobe.oracles.by_hand import ByHand
 from funcprobe.oracles.caller import TRIAL_QUERIES, Batch, Caller
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = ["BATCH_POINTS", "RECHECKED", "TRIAL_QUERIES", "Access", "Meter"]
 
-RECHECKED = 8  # stored answers that f must repeat before a ledger is trusted
+RECHECKED = 14  # stored answers that f must repeat before a ledger is trusted
 _STREAM = int.from_bytes(b"funcprobe")
 
 
@@ -48,8 +48,8 @@ class Meter:
     `queries` is what this run paid. `asked` also counts answers that a ledger supplied, so
     decisions that rest on it come out the same when a run is resumed.
 
-    `covers` says which of a ledger's points f may be asked again. With `frugal`, no point is
-    asked twice to learn whether f is vectorised.
+    `place_of` gives the share of the inputs below each of a ledger's points, or NaN where f may not
+    be asked. With `frugal`, no point is asked twice to learn whether f is vectorised.
     """
 
     def __init__(
@@ -58,7 +58,7 @@ class Meter:
         default_budget: int,
         access: Access,
         *,
-        covers: Callable[[Values], Bools] | None = None,
+        place_of: Callable[[Values], Floats] | None = None,
         frugal: bool = False,
     ) -> None:
         _check(f, access)
@@ -66,7 +66,7 @@ class Meter:
         self.budget = default_budget if budget is None else whole("budget", budget)
         self.queries = self.asked = 0
         self._owed = 0  # what `queries` will be when the batch in hand is answered
-        self._f, self._covers, self._resources = f, covers, ExitStack()
+        self._f, self._place_of, self._resources = f, place_of, ExitStack()
         self._new_seed = int.from_bytes(os.urandom(4)) if self._given_seed is None else self._given_seed
         self._ledger_path = access.get("ledger")
         if self._ledger_path is None and isinstance(f, ByHand):
@@ -157,7 +157,7 @@ class Meter:
         if self._stored is None:
             stored = ledger.read(keys)
             if len(stored):
-                sample = stored.sample(RECHECKED, points, keys, self._covers)
+                sample = stored.sample(RECHECKED, points, keys, self._place_of)
                 ledger.require_repeated(*sample, lambda again: self._complete(Batch(again)))
             self._stored = stored
         batch = Batch(points, keep=lambda index, values: ledger.store(keys[index], values))

@@ -31,6 +31,10 @@ class Oracle:
             raise AssertionError(f"a tester asked outside the domain, between {x.min()} and {x.max()}")
         return self._ask(x)
 
+    def place_of(self, points: Values) -> Floats:
+        """The share of the inputs below each point, or NaN if it may not be asked."""
+        return np.where((self.law.lo < points) & (points < self.law.hi), self.law.below(points), np.nan)
+
     def _ask(self, points: Values) -> tuple[Floats, Values]:
         values = self.meter.ask(points)
         try:
@@ -67,6 +71,11 @@ class PoolOracle(Oracle):
         paid = np.concatenate([rows for rows, _ in self._paid])
         order = np.argsort(paid)
         return y, joined([values for _, values in self._paid])[order[np.searchsorted(paid[order], index)]]
+
+    def place_of(self, points: Values) -> Floats:
+        place, listed = np.full(len(points), np.nan), np.isin(points, self.source.x)
+        place[listed] = self.law.below(self.axis.encode(points[listed]))
+        return place
 
     def _label(self, index: Ints) -> None:
         if len(index):
@@ -129,10 +138,11 @@ def oracle_of(f: Any, domain: Any, codec: Codec, default_budget: int, access: Ac
     if isinstance(f, Table):
         return TableOracle(f, Meter(f.y.take, sys.maxsize, access), codec)
     if isinstance(f, Pool):
-        meter = Meter(f.label, default_budget, access, covers=lambda x: np.isin(x, f.x), frugal=True)
-        return PoolOracle(f, meter, codec)
-    meter = Meter(f, default_budget, access, covers=lambda x: (law.lo < x) & (x < law.hi))
+        meter = Meter(f.label, default_budget, access, place_of=lambda x: pool.place_of(x), frugal=True)
+        pool: PoolOracle = PoolOracle(f, meter, codec)
+        return pool
+    meter = Meter(f, default_budget, access, place_of=lambda x: oracle.place_of(x))
     if domain is None:
         raise InputError("a function needs a domain: (lo, hi) or a frozen scipy.stats distribution")
-    law = law_of(domain)
-    return Oracle(meter, law, codec, Axis())
+    oracle: Oracle = Oracle(meter, law_of(domain), codec, Axis())
+    return oracle
