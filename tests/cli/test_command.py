@@ -140,6 +140,8 @@ def test_the_status_follows_the_answer(run, line, status, start):
         (f"count tariff.py:broken {LINES} --plot gone/a.png", "--plot"),
         (f"recover tariff.py:broken {LINES} --save gone/a.json", "--save"),
         ("recover steps.csv --class constant --save steps.csv", "overwrite"),
+        (f"recover tariff:price {LINES} --save tariff.py", "overwrite"),
+        (f"recover tariff.py:price {LINES} --ledger paid.png --plot ./paid.png", "overwrite"),
         (f"recover tariff.py:price {LINES} --ledger paid --save ./paid", "overwrite"),
     ],
 )
@@ -182,6 +184,7 @@ def test_a_table_may_come_on_standard_input(run, monkeypatch):
 @pytest.mark.parametrize("line", ["recover", "distance --pieces 2"])
 def test_a_fit_is_saved_and_drawn(run, line):
     assert run(f"{line} tariff.py:price {LINES} --save fit.json --plot fit.PNG")[0] == 0
+    assert run(f"{line} tariff.py:price {LINES} --save fit.json")[0] == 0  # over the earlier fit
     assert fp.load_fit("fit.json")([-5, 300]) == pytest.approx([0, 300])
     assert Path("fit.PNG").read_bytes().startswith(b"\x89PNG")
 
@@ -191,6 +194,14 @@ def test_every_way_to_call_gives_the_same_fit(run):
     ways = ["tariff.py:price", f"--command {program} --timeout 30", "tariff.py:price --workers 2"]
     fits = [strict(run(f"recover {way} {LINES} --eps 0.05 --json")[1])["breakpoints"] for way in ways]
     assert fits == [pytest.approx([1])] * 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux alone")
+def test_workers_start_as_copies_and_still_find_a_module_in_the_folder(tmp_path):
+    (tmp_path / "copied.py").write_text("import sys\ndef f(x): return int('cyclopts' in sys.modules)")
+    line = "-Pm funcprobe recover copied:f --class constant --domain 0 1 --eps 0.1 --workers 3 --json"
+    done = subprocess.run([sys.executable, *line.split()], cwd=tmp_path, capture_output=True, text=True)
+    assert (strict(done.stdout)["formulas"], done.stderr) == (["1"], "")
 
 
 def test_a_ledger_is_not_paid_twice(run):

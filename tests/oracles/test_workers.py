@@ -1,7 +1,9 @@
+import json
 import math
 import multiprocessing
 import os
 import socket
+import subprocess
 import sys
 import threading
 import time
@@ -110,8 +112,8 @@ def test_calls_that_had_begun_reach_the_ledger_despite_a_failure(threads, tmp_pa
     answered = []
 
     def f(x):
-        time.sleep(0.01 if x == X[5] else 0.05)
-        if x == X[5]:
+        time.sleep(0.01 if x == X[20] else 0.05)
+        if x == X[20]:
             raise RuntimeError
         answered.append(x)
         return x
@@ -184,4 +186,8 @@ def f(x):
             pids = set(ask(command, X, executor=executor)[0])
             assert all(map(alive, pids))
         assert (tmp_path / "killed").exists()
+        (tmp_path / "local.py").write_text("def f(x): return x % 1")
+        line = "-m funcprobe check local:f --class polynomial(1) --pieces 5 --domain 0 5 --seed 7 --json"
+        argv = [sys.executable, *line.split(), "--scheduler", cluster.scheduler_address]
+        assert json.loads(subprocess.check_output(argv, cwd=tmp_path)) == run(lambda x: x % 1)
         assert not any(map(alive, pids))

@@ -3,14 +3,16 @@
 import re
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
+from dataclasses import is_dataclass
+from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter
 
 from funcprobe.cli.options import Output
 from funcprobe.cli.report import Status, reserved_stdout
-from funcprobe.errors import FuncprobeError
+from funcprobe.errors import FuncprobeError, InputError
 from funcprobe.oracles import LabelsNeeded
 
 # Each is imported only when it runs, so the summaries that --help lists stand here.
@@ -55,11 +57,21 @@ def _run(arguments: Sequence[str]) -> int:
     # The only short option is -h, so -x**2 is a value. A space in front tells the parser so.
     tokens = [f" {token}" if re.match(r"-(?!-|h$)", token) else token for token in arguments]
     command, bound, _ = _app().parse_args(tokens, print_error=False, exit_on_error=False, verbose=False)
+    _require_distinct_files(bound.arguments.values())
     with redirect_stdout(sys.stderr):
         for options in bound.arguments.values():
             if isinstance(options, Output):
                 options.prepare()
     return command(*bound.args, **bound.kwargs) or Status.DONE
+
+
+def _require_distinct_files(arguments: Iterable[object]) -> None:
+    """The options that name one file all write to it."""
+    options = (vars(given).values() if is_dataclass(given) else [given] for given in arguments)
+    files = [value.resolve() for values in options for value in values if isinstance(value, Path)]
+    for file in files:
+        if files.count(file) > 1:
+            raise InputError(f"two options name {file}, and one would overwrite the other")
 
 
 def _app() -> App:

@@ -1,6 +1,5 @@
 """The commands that ask about the pieces of a function of one variable."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +24,7 @@ from funcprobe.cli.options import (
 )
 from funcprobe.cli.report import Status, report
 from funcprobe.cli.sources import connect, domain_of
+from funcprobe.piecewise.storage import FORMAT
 from funcprobe.results import Result
 
 Answer = TypeVar("Answer")
@@ -55,16 +55,8 @@ def check(
         m: Set a paper tester's number of anchors or pairs by hand. No guarantee is then claimed.
         ell: Set the active tester's number of neighbours by hand, likewise.
     """
-    options = {
-        "pieces": pieces,
-        "eps": eps,
-        "alpha": alpha,
-        "atol": atol,
-        "method": method,
-        "m": m,
-        "ell": ell,
-    }
-    return report(_ask(fp.check, function, cls, inputs, columns, calls, **options), output)
+    options = {"pieces": pieces, "eps": eps, "alpha": alpha, "atol": atol, "method": method}
+    return report(_ask(fp.check, function, cls, inputs, columns, calls, m=m, ell=ell, **options), output)
 
 
 def recover(
@@ -87,7 +79,7 @@ def recover(
         eps: The share of inputs on which the fit may be wrong.
         save: Store the fit in this file.
     """
-    _require_room(save, function, inputs, calls)
+    _require_room(save)
     fit = _ask(fp.recover, function, cls, inputs, columns, calls, eps=eps, alpha=alpha, atol=atol)
     return _report_and_save(fit, output, fit, save)
 
@@ -136,19 +128,21 @@ def distance(
         eps: Half the width of the interval asked for.
         save: Store the nearest fit found in this file.
     """
-    _require_room(save, function, inputs, calls)
+    _require_room(save)
     options = {"pieces": pieces, "eps": eps, "alpha": alpha, "atol": atol}
     result = _ask(fp.distance, function, cls, inputs, columns, calls, **options)
     return _report_and_save(result, output, result.fit, save)
 
 
-def _require_room(save: Path | None, function: str | None, inputs: Inputs, calls: Calls) -> None:
+def _require_room(save: Path | None) -> None:
+    """Only an earlier fit may be replaced, since any other file may be the user's data or program."""
     if save is None:
         return
     require_folder("--save", save)
-    read = [function, function and function.rpartition(":")[0], inputs.pool, calls.ledger, calls.by_hand]
-    if os.path.realpath(save) in [os.path.realpath(file) for file in read if file]:
-        raise fp.InputError(f"--save would overwrite {save}, which this run reads")
+    if save.is_file() and save.stat().st_size:
+        with save.open("rb") as file:
+            if FORMAT.encode() not in file.read(100):
+                raise fp.InputError(f"--save would overwrite {save}, which is not a saved fit")
 
 
 def _report_and_save(

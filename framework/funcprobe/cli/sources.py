@@ -32,12 +32,13 @@ def connect(
     """
     with redirect_stdout(sys.stderr):
         try:
-            f = _function_of(function, columns, calls, many)
-            if pool is not None:
-                f = _pool_of(pool, f, columns)
-            elif columns != COLUMNS and not isinstance(f, fp.Table):
-                raise InputError("--x, --y and the other options for tables need a table file or --pool")
-            with fp.parallel(calls.workers, calls.scheduler) as executor:
+            # The workers come first, as loading f may start threads, after which a fork is unsafe.
+            with fp.parallel(calls.workers, calls.scheduler, fork=True) as executor:
+                f = _function_of(function, columns, calls, many)
+                if pool is not None:
+                    f = _pool_of(pool, f, columns)
+                elif columns != COLUMNS and not isinstance(f, fp.Table):
+                    raise InputError("--x, --y and the other options for tables need a table file or --pool")
                 access = Access(
                     rng=calls.seed,
                     budget=calls.budget,

@@ -25,17 +25,20 @@ _IDLE_SECONDS = 30
 
 
 @contextmanager
-def parallel(workers: int | None = None, scheduler: str | None = None) -> Iterator["Executor | None"]:
+def parallel(
+    workers: int | None = None, scheduler: str | None = None, *, fork: bool = False
+) -> Iterator["Executor | None"]:
     """An `executor=` for any question: local worker processes, or the Dask cluster at an address.
 
-    With neither it gives None, which means that f is called in this process.
+    With neither it gives None, which means that f is called in this process. With `fork`, workers on
+    Linux start at once as copies of this process, which is safe only before it has used threads.
     """
     if workers is not None and scheduler is not None:
         raise InputError("give workers or a scheduler, not both")
     if scheduler is not None:
         yield from _on_dask(scheduler)
     elif workers is not None:
-        yield from _on_loky(whole("workers", workers, most=MAX_WORKERS))
+        yield from _on_loky(whole("workers", workers, most=MAX_WORKERS), fork and sys.platform == "linux")
     else:
         yield None
 
@@ -53,7 +56,7 @@ class Parcel:
     def __init__(self, f: Any, executor: "Executor") -> None:
         self._f: Any = f
         self._run = os.urandom(16)
-        self._packed: tuple[bytes, dict[str, bool]] | None = None
+        self._packed: tuple[bytes, list[str], list[str]] | None = None
         # Executors hide the cause when a task cannot be pickled, so for the known ones it is tried here.
         if hasattr(executor, "_processes") or hasattr(executor, "_client"):
             self._packed = _pack(f)
@@ -70,8 +73,8 @@ class Parcel:
         return vars(self) | {"_f": None}
 
 
-def _pack(f: Any) -> tuple[bytes, dict[str, bool]]:
-    """f's pickle, and the files it needs that cannot be imported by name, with whether their folders can."""
+def _pack(f: Any) -> tuple[bytes, list[str], list[str]]:
+    """f's pickle, the files it needs that have no importable name, and the folders it may import from."""
     import cloudpickle
 
     try:
@@ -85,7 +88,8 @@ def _pack(f: Any) -> tuple[bytes, dict[str, bool]]:
         if name.startswith("_funcprobe_file_") and name.encode() in pickled
     ]
     searched = {Path(folder).resolve() for folder in sys.path}
-    return pickled, {str(file): file.parent in searched for file in files}
+    folders = searched & {Path.cwd(), *(file.parent for file in files)}
+    return pickled, list(map(str, files)), sorted(map(str, folders))
 
 
 class _Shelf:
@@ -97,10 +101,10 @@ class _Shelf:
         self._busy, self._last_use = 0, 0.0
 
     @contextmanager
-    def lend(self, run: bytes, pickled: bytes, files: dict[str, bool]) -> Iterator[Any]:
+    def lend(self, run: bytes, pickled: bytes, files: list[str], folders: list[str]) -> Iterator[Any]:
         with self._lock:
             if run not in self._functions:
-                f = _unpack(pickled, files)
+                f = _unpack(pickled, files, folders)
                 if not self._functions:
                     threading.Thread(target=self._clear_when_idle, daemon=True).start()
                 self._functions[run] = f
@@ -137,21 +141,24 @@ def _clear_shelf() -> None:
     _shelf.clear(0)
 
 
-def _unpack(pickled: bytes, files: dict[str, bool]) -> Any:
+def _unpack(pickled: bytes, files: list[str], folders: list[str]) -> Any:
     import pickle
 
-    for file, with_folder in files.items():
-        if with_folder and (folder := str(Path(file).parent)) not in sys.path:
-            sys.path.insert(0, folder)
+    sys.path[:0] = [folder for folder in folders if folder not in sys.path]
+    for file in files:
         import_file(Path(file))  # afresh for each run, as it may have been edited since the last
     return pickle.loads(pickled)
 
 
-def _on_loky(workers: int) -> Iterator["Executor"]:
+def _on_loky(workers: int, fork: bool) -> Iterator["Executor"]:
+    from multiprocessing import get_context
+
     from loky import ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(workers, initializer=_follow, initargs=(os.getpid(),))
+    context = get_context("fork") if fork else None
+    executor = ProcessPoolExecutor(workers, context=context, initializer=_follow, initargs=(os.getpid(),))
     try:
+        executor.submit(int)  # the first task starts them all
         yield executor
     except BaseException:
         executor.shutdown(kill_workers=True)
