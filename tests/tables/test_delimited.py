@@ -36,7 +36,6 @@ SAVED = {
     "padded quotes": CLEAN.replace(",-2", ', "-2"'),
     "bom": CLEAN.encode("utf-8-sig"),
     "unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
-    "windows code page": CLEAN.replace("price", "prix €").encode("cp1252"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.strip(),
@@ -46,6 +45,7 @@ SAVED = {
     "titles with commas": "Prices, east\nDraft, unchecked\nPage 1, of 2\n" + GERMAN,
     "export details": "Exported,2024-01-05\nRows,4\n\n" + CLEAN,
     "comments": "# made by 2, 3\n# 1,2\n" + CLEAN,
+    "units of a dash": "load,price\n,-\n" + BODY,
     "sep line": "sep=;\n" + GERMAN,
     "units": "load,price\nkg,EUR/m^2\n" + BODY,
     "empty rows": "\n" + CLEAN.replace("\n750", "\n\n  \n,\n750") + ",\n\n",
@@ -64,6 +64,14 @@ def test_a_file_as_users_save_it_gives_the_clean_table(read, content):
     assert (table.x.tolist(), table.y.tolist()) == (X, Y)
 
 
+@pytest.mark.parametrize("separator", ";\t|")
+@pytest.mark.parametrize(("cell", "x"), [("{},5", [1.5, 2.5]), ("{},000,000", [10**6, 2 * 10**6])])
+def test_commas_within_numbers_do_not_split_rows_of_labels(read, separator, cell, x):
+    rows = [["depth", "soil", "note"], [cell.format(1), "clay", "a"], [cell.format(2), "sand", "b"]]
+    table = read("".join(separator.join(row) + "\n" for row in rows))
+    assert (table.x.tolist(), table.y.tolist()) == (x, ["clay", "sand"])
+
+
 @pytest.mark.parametrize(
     ("content", "message", "option", "y"),
     [
@@ -71,10 +79,12 @@ def test_a_file_as_users_save_it_gives_the_clean_table(read, content):
         ('x,y\n1,"1,250"\n2,7\n', "'1,250' in row 2.*--decimal", {"decimal": "."}, [1250, 7]),
         ("price\n1,5\n2,25\n", "--decimal , or --separator ,", {"decimal": ","}, [1.5, 2.25]),
         ("price\n1,5\n2,25\n", "--decimal , or --separator ,", {"separator": ","}, [5, 25]),
+        ("x y\n1 200\n2 300\n", "--separator space", {"separator": "space"}, [200, 300]),
+        ("1 200\n2 300\n", "--separator tab", {"separator": "tab"}, [1200, 2300]),
         ("a,b,c\n1,2,3\n4,5,6\n", "--x and --y.*'a', 'b', 'c'", {"x": "A", "y": 3}, [3, 6]),
         ("x,y\n1,1\n2,1\n3,1b\n", "row 4.*'1b'.*--labels", {"labels": True}, ["1", "1", "1b"]),
         ("x,y\n1,on\n2,ON\n", "'on' and 'ON'.*--labels", {"labels": True}, ["on", "ON"]),
-        ("x,y\n1,é\n".encode("cp1252"), "row 2.*--encoding", {"encoding": "cp1252"}, ["é"]),
+        ("x,y\n1,é\n".encode("cp1252"), "--encoding cp1252", {"encoding": "cp1252"}, ["é"]),
         ("month,2024\n1,5\n2,6\n", "'month'.*--header 1", {"header": 1}, [5, 6]),
         ("x,y\n1,5\n\n7,\n8,6\n", r"row 4 of .*x = 7.*--skip-missing", {"skip_missing": True}, [5, 6]),
         ("x,y\n1,#DIV/0!\n2,n/a\n3,inf\n4,6\n", "row 2 of", {"skip_missing": True}, [6]),

@@ -11,7 +11,7 @@ from funcprobe.arrays import Values
 from funcprobe.errors import OracleError
 from funcprobe.oracles.values import as_items, as_values, missing
 
-__all__ = ["Function", "Reply", "Style", "as_values", "call", "missing", "show"]
+__all__ = ["Function", "Reply", "Style", "call", "missing", "show"]
 
 Function = Callable[..., Any]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from funcprobe.arrays import Bools, Values
 from funcprobe.errors import InputError
-from funcprobe.oracles.calls import missing
+from funcprobe.oracles.values import missing
 
 MAX_ROWS = 10**8
 MAX_CELLS = 10**9

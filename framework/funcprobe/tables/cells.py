@@ -16,8 +16,8 @@ import polars as pl
 from funcprobe.arrays import Bools, Values
 from funcprobe.errors import InputError
 from funcprobe.oracles.axis import coarsest
-from funcprobe.oracles.calls import missing
 from funcprobe.oracles.columns import Column, alike, scattered
+from funcprobe.oracles.values import missing
 from funcprobe.tables.dates import date_spellings, is_date
 from funcprobe.tables.numbers import NumberSpelling, is_number
 from funcprobe.tables.sheet import Kind
@@ -78,9 +78,9 @@ class _Labels:
     def read(self, cells: pl.Series) -> tuple[Values, Bools]:
         distinct = cells.drop_nulls().unique(maintain_order=True)
         labels = [self.known.setdefault(label, label) for label in distinct.str.normalize("NFC")]
-        unread = distinct.str.contains("\ufffd" if self.exact else rf"(?i)\ufffd|^(?:{_NO_LABEL})$")
+        unread = distinct.str.contains(f"(?i)^(?:{_NO_LABEL})$").to_numpy() & (not self.exact)
         index = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
-        return np.array([*labels, ""], dtype=object)[index], np.append(unread.to_numpy(), True)[index]
+        return np.array([*labels, ""], dtype=object)[index], np.append(unread, True)[index]
 
     def lookalikes(self) -> tuple[str, str] | None:
         """Two labels that are probably one, typed in two ways."""
@@ -213,8 +213,6 @@ class CellReader:
 
     def _unreadable(self, cell: str, row: int, *, first: bool) -> InputError:
         start = f"row {row} of {self._place} holds {cell[:80]!r}"
-        if "\ufffd" in cell:
-            return InputError(f"{start}, which is in another encoding: name it, as in --encoding cp1252")
         if self._expected == "a date":
             remedy = "if all are written one way, give it with --date-format"
         elif self._expected == "a number" and is_number(cell):

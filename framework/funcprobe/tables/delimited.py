@@ -25,14 +25,10 @@ _MAX_BATCH = 2**27
 
 def delimited_sheet(file: str, stream: IO[str], format: Format) -> Grid:
     text = _next_lines(file, stream, _BATCH)
-    if text[:1000].count("\0") > 2:
-        raise InputError(
-            f"{file} is no text, Parquet, Excel or .npy file; if it is text, give its --encoding"
-        )
     header = format.get("header")
     lines = [f"{line}\n" for line in text.split("\n", head_rows(header))[: head_rows(header)]]
     separator = given_separator(format.get("separator"))
-    separator = separator or separator_of(lines[max((header or 0) - 1, 0) :], format.get("decimal"))
+    separator = separator or separator_of(file, lines[max((header or 0) - 1, 0) :], format.get("decimal"))
     head, ends = split_rows(file, lines, separator)
     if len(head) > 1 and len(head[0]) == len(head[1]) - 1 > 0 and all(line[0] == '"' for line in lines[:2]):
         head[0] = ["", *head[0]]  # R's write.table gives its quoted row names no heading

@@ -41,7 +41,12 @@ def open_sheet(file: File, format: Format) -> Iterator[Sheet]:
             stream: Any = io.BufferedReader(given)
             stack.callback(stream.detach)  # the caller's stream stays open
             yield _sheet(name, path if path and os.path.isfile(path) else None, stream, format, stack)
-        except (OSError, UnicodeError, pl.exceptions.PolarsError) as error:
+        except UnicodeError as error:
+            raise InputError(
+                f"{name} is no Parquet, Excel or .npy file, and no text in the encoding expected ({error}): "
+                "save it as UTF-8, or name its encoding, as in --encoding cp1252"
+            ) from error
+        except (OSError, pl.exceptions.PolarsError) as error:
             cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
             raise InputError(f"{name} cannot be read: {cause}") from error
 
@@ -60,9 +65,8 @@ def _sheet(name: str, path: str | None, stream: Any, format: Format, stack: Exit
     if start.startswith(b"\x93NUMPY"):
         return _array_sheet(name, path or io.BytesIO(stream.read()), format)
     try:
-        # The standard library's one reader of byte-order marks lives in json. A byte that does not
-        # decode matters only if it falls in a cell that is used.
-        text = io.TextIOWrapper(stream, format.get("encoding") or json.detect_encoding(start), "replace")
+        # The standard library's one reader of byte-order marks lives in json.
+        text = io.TextIOWrapper(stream, format.get("encoding") or json.detect_encoding(start))
     except LookupError as error:
         raise InputError(f"--encoding: {error}") from error
     stack.callback(text.detach)

@@ -120,6 +120,8 @@ def _find_header(head: Sequence[Row]) -> tuple[list[Row], int]:
         top -= 1
     while bottom + 1 in named and not any(_LONE_DIGIT.search(head[bottom + 1][i]) for i in typed):
         bottom += 1  # units for some of the columns
+    if len(used) > 1 and {cell for row in head[bottom + 1 : bottom + 2] for cell in row} - {""} == {"-"}:
+        return list(head[top : bottom + 1]), bottom + 2  # the units of pure numbers
     return list(head[top : bottom + 1]), bottom + 1
 
 

@@ -1,7 +1,7 @@
 """Which character stands between cells.
 
-`csv.Sniffer` looks for a character that is equally frequent in every line, which titles and decimal
-commas defeat. What tells them apart is whether the cells come out as values.
+`csv.Sniffer` and CleverCSV go by the pattern of the rows, which titles and commas within numbers defeat.
+What tells separators apart is whether the cells come out as values.
 """
 
 import csv
@@ -13,6 +13,7 @@ from funcprobe.tables.layout import Row, body_of
 
 _SEPARATORS = "\t;|,"  # the comma is last, as it also stands within numbers and text
 _UNSPLIT = "\x1f"
+_GROUPED = re.compile(r"[-+]?\d{1,3}( \d{3})+([.,]\d+)?")
 
 
 def given_separator(separator: str | None) -> str | None:
@@ -22,8 +23,8 @@ def given_separator(separator: str | None) -> str | None:
     return separator
 
 
-def separator_of(lines: list[str], decimal: str | None) -> str:
-    """The separator that turns the most cells into numbers and dates."""
+def separator_of(file: str, lines: list[str], decimal: str | None) -> str:
+    """The separator that turns the most text into numbers and dates."""
     bodies = {}
     for separator in f"{_SEPARATORS} {_UNSPLIT}":
         try:
@@ -34,8 +35,9 @@ def separator_of(lines: list[str], decimal: str | None) -> str:
             bodies[separator] = body
 
     def clarity(separator: str) -> float:
-        kinds = [kind_of_cell(cell) for row in bodies.get(separator, []) for cell in row[:100] if cell]
-        return 1 - kinds.count("text") / len(kinds) if kinds else 0
+        cells = [cell for row in bodies.get(separator, []) for cell in row[:100] if cell]
+        read = sum(len(cell) for cell in cells if kind_of_cell(cell) != "text")
+        return read / sum(map(len, cells)) if cells else 0
 
     if decimal == "," and clarity(_UNSPLIT) == 1:
         return _UNSPLIT
@@ -43,6 +45,11 @@ def separator_of(lines: list[str], decimal: str | None) -> str:
         return max(usual, key=clarity)
     if " " in bodies and clarity(" ") > clarity(_UNSPLIT):
         return " "
+    if " " in bodies and clarity(" ") == 1 and all(_GROUPED.fullmatch(row[0]) for row in bodies[_UNSPLIT]):
+        raise InputError(
+            f"{file} is ambiguous, as its spaces may stand between columns or between thousands: "
+            "pass --separator space, or --separator tab for one column"
+        )
     # One column, or so few rows that none splits.
     return next((s for s in _SEPARATORS[:-1] if s in "".join(lines)), ",")
 
