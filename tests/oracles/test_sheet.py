@@ -74,6 +74,16 @@ def test_a_sheet_survives_a_spreadsheet(mark, style, sheet, names, ask):
     assert (values.tolist(), meter.queries) == ([1.5, -2, 0.25], 3)
 
 
+def test_columns_of_the_users_own_outlast_a_new_sheet(sheet, names, ask):
+    rows = zip(names, X, [1, 2, 3], "   ", ["wet, cold", "", "=1+1"], strict=True)
+    save(sheet, rows, separator=";", header=("id", "x", "value", "recorded", "weather"))
+    with pytest.raises(fp.LabelsNeeded):
+        ask(fp.ByHand(sheet), [X[0], 99.0])
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        kept = [(float(row["x"]), row["recorded"], row["weather"]) for row in csv.DictReader(file)]
+    assert kept == [(99, "", ""), (X[0], "1", "wet, cold"), (X[2], "3", "'=1+1")]
+
+
 def test_labels_and_exact_numbers_may_mix(sheet, names, ask):
     save(sheet, zip(names, X, ["1/3", 10**20 + 1, "très haut"], "   ", strict=True))
     assert ask(fp.ByHand(sheet), X)[0].tolist() == [Fraction(1, 3), 10**20 + 1, "très haut"]

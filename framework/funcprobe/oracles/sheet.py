@@ -22,6 +22,7 @@ from funcprobe.results import counted
 
 MAX_SHEET_ROWS = 10**6
 MAX_SHEET_INPUTS = 1000
+_HEADER = ("id", "x", "value", "recorded")
 _KEY = np.dtype("S8")
 _ID = re.compile(r"p[0-9a-f]{16}")  # the letter keeps a spreadsheet from reading it as a number
 
@@ -59,13 +60,19 @@ class Sheet:
         )
 
     def _write(self) -> None:
-        """Open rows come first. The others are there to be corrected."""
-        rows = [(name, _inert(x), "", _inert(self._known.get(name, ""))) for name, x in self._asked.items()]
+        """Open rows come first. The others are there to be corrected, or hold the user's own cells."""
+        titles, own = _own_cells(self._path) if self._path.exists() else ([], [])
+        noted = {name for name, *_ in own}
+        blank = [(name, x, [""] * len(titles)) for name, x in self._asked.items() if name not in noted]
+        rows = [
+            [name, *map(_inert, (self._asked.get(name, x), "", self._known.get(name, ""), *cells))]
+            for name, x, cells in blank + own
+        ]
+        rows.sort(key=lambda row: (row[0] not in self._asked, row[3] != ""))
         draft = self._path.with_name(f".{self._path.name}.part")
         try:
             with draft.open("w", newline="", encoding="utf-8-sig") as file:
-                header = ("id", "x", "value", "recorded")
-                csv.writer(file).writerows([header, *sorted(rows, key=lambda row: row[-1] != "")])
+                csv.writer(file).writerows([[*_HEADER, *map(_inert, titles)], *rows])
             draft.replace(self._path)
         except OSError as error:
             raise InputError(f"cannot write the sheet {self._path}: {error}") from error
@@ -90,6 +97,21 @@ def _read(path: Path) -> tuple[set[str], dict[str, Any]]:
     return listed, typed
 
 
+def _own_cells(path: Path) -> tuple[list[str], list[tuple[str, str, list[str]]]]:
+    """The titles of the columns that the user added, and the id, x and cells of each row that uses them."""
+    from funcprobe.tables.reading import read_text
+
+    titles, *rows = read_text(path)
+    folded = [title.casefold() for title in titles]
+    added = [i for i, title in enumerate(folded) if title not in _HEADER]
+    own = []
+    for row in rows:
+        if any(cells := [row[i] for i in added]):
+            ours = dict(zip(folded, row, strict=True))
+            own.append((ours.get("id", "").lower(), ours.get("x", ""), cells))
+    return [titles[i] for i in added], own
+
+
 def _require_one_spelling(path: Path, values: Iterable[Any]) -> None:
     first: dict[str, str] = {}
     for label in values:
@@ -104,4 +126,6 @@ def _ids(keys: Values) -> list[str]:
 def _inert(value: Any) -> str:
     """A cell that no spreadsheet takes for a formula."""
     text = str(value)
-    return f"'{text}" if text.startswith(tuple("=+-@")) and isinstance(read_value(text), str) else text
+    return (
+        f"'{text}" if text.lstrip().startswith(tuple("=+-@")) and isinstance(read_value(text), str) else text
+    )

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
 
+import numpy as np
+
 from funcprobe.errors import InputError
 from funcprobe.oracles.calls import Function
 from funcprobe.oracles.columns import side_by_side
@@ -84,6 +86,15 @@ def read_columns(file: File, names: Sequence[str]) -> list[list[Any]]:
         [None if absent else cell for cell, absent in zip(column.values.tolist(), column.absent, strict=True)]
         for column in columns
     ]
+
+
+def read_text(file: File) -> list[list[str]]:
+    """The columns' titles and then each row, every cell as it is written."""
+    with _opened(file, {}) as sheet:
+        every = range(len(sheet.headings))
+        columns, _ = sheet.read(dict.fromkeys(every, "label"))
+    cells = (np.where(column.absent, "", column.values.astype(object)) for column in columns)
+    return [list(map(sheet.title, every)), *map(list, zip(*cells, strict=True))]
 
 
 def _opened(file: File, format: Format) -> AbstractContextManager[Sheet]:
