@@ -65,6 +65,12 @@ def test_linear_fits_agree_with_a_linear_programme():
         assert cls.fit(x[proof], y[proof], (tol * level * 0.999)[proof]).status == "inconsistent"
 
 
+@pytest.mark.parametrize("formula", ["a*sin(x) + b*cos(x) + c", "a*cos(x) + b*sinh(x) + c"])
+def test_a_cluster_fits_where_one_function_is_flat(formula):
+    x = np.geomspace(1e-8, 1e-5, 30)[:, None] * np.linspace(-1, 1, 9)
+    assert fp.function_class(formula).fit_batch(x, 1 + 2 * x, 0 * x + 1e-12).consistent.all()
+
+
 def test_a_pole_between_the_points_is_not_taken_for_inconsistency():
     x = np.linspace(0, 1, 10)
     assert fp.function_class("(a*x + b)/(x + c)").fit(x, 1 / (x - 0.5), 1e-9).status == "consistent"
@@ -73,7 +79,43 @@ def test_a_pole_between_the_points_is_not_taken_for_inconsistency():
 def test_a_tail_below_the_tolerance_fits():
     x = np.linspace(0, 100, 50)
     fit = fp.function_class("a*exp(b*x)").fit(x, -3 * np.exp(-x), 1e-10)
-    assert fit.member == pytest.approx([-3, -1])
+    assert fit.member[:2] == pytest.approx([-3, -1])
+
+
+@pytest.mark.parametrize(
+    ("formula", "first", "second"),
+    [
+        ("a*exp(b*x)", "exp((2000 - x)/2)", "exp(0.6*(2000 - x))"),
+        ("a*b**x", "2**(x - 2000)", "3**(x - 2000)"),
+        ("a*exp(b*x) + c", "1 + exp((x - 2000)/2)", "exp(0.6*(x - 2000)) - 4"),
+        ("a*x**b", "(x/2000)**200", "(x/2000)**300"),
+        ("a*x**5 + b*x**4 + c*x**3 + d*x**2 + f*x + g", "(x - 2003)**5", "(2017 - x)**4"),
+    ],
+)
+def test_members_whose_parameters_overflow_or_cancel_are_found(formula, first, second):
+    f, x = function_of(f"Piecewise(({first}, x < 2010), ({second}, True))"), np.array([2004.5, 2013.5])
+    options = {"domain": (2000, 2020), "rng": 0, "budget": 6000}
+    fit = fp.recover(f, formula, **options)
+    assert fit.complete
+    assert fit.breakpoints == pytest.approx([2010])
+    assert [function_of(text)(at) for text, at in zip(fit.formulas, x, strict=True)] == pytest.approx(f(x))
+    assert fp.check(f, formula, pieces=1, **options).decision == "reject"
+
+
+@pytest.mark.parametrize(
+    "formula", ["a*x**2 + b", "a*(1 - exp(b*x))", "a*x + a", "a*exp(b*x) + x", "a*x**b + x"]
+)
+def test_a_class_that_a_shift_changes_gains_no_members(formula):
+    x = np.linspace(10, 12, 20)
+    moved = function_of(formula.replace("a", "2").replace("b", "0.3"))(x - 10)
+    assert fp.function_class(formula, (1, 20)).fit(x, moved, 1e-9).status != "consistent"
+
+
+@pytest.mark.parametrize("formula", ["a*exp(b*x)", "a*x**b"])
+def test_a_piece_that_is_zero_is_written_as_zero(formula):
+    fit = fp.recover(three_pieces("2", "0", "-3"), formula, domain=(0, 5), rng=0, budget=8000)
+    assert fit.formulas == ("2", "0", "-3")
+    assert fit.breakpoints == pytest.approx([1.5, 3.5])
 
 
 def test_a_row_at_the_very_end_of_a_table_counts_as_it_is():

@@ -47,6 +47,11 @@ def test_the_parameters_are_exact():
     assert found.parameters == {"a0": "exp(2)", "a1": "2*exp(1)", "a2": "1"}
 
 
+def test_a_free_power_of_x_is_read_on_positive_x_everywhere():
+    assert fp.membership("a*x**b", "sqrt(4*x)").parameters == {"a": "2", "b": "1/2"}
+    assert fp.verify("a*x**b").domain == (0, float("inf"))
+
+
 def test_the_domain_matters():
     lines = fp.function_class("polynomial(1)")
     assert (lines.contains("Abs(x)"), lines.contains("Abs(x)", domain=(0, None))) == (False, True)

@@ -10,26 +10,27 @@ from funcprobe.arrays import Floats
 from funcprobe.classes.checked import CheckedClass
 from funcprobe.errors import InputError
 from funcprobe.symbolic.containment import membership
-from funcprobe.symbolic.deadline import time_limit
+from funcprobe.symbolic.deadline import attempt, time_limit
 from funcprobe.symbolic.domains import interval_of, no_member
 from funcprobe.symbolic.fitting.curves import Curves
 from funcprobe.symbolic.fitting.formula_class import FormulaClass
-from funcprobe.symbolic.intervals import POSITIVE, Interval
+from funcprobe.symbolic.fitting.origins import CentredClass, symmetry_of
+from funcprobe.symbolic.intervals import Interval
 from funcprobe.symbolic.parser import parse
 from funcprobe.symbolic.proofs import Proofs
 from funcprobe.symbolic.spelling import spelled
-from funcprobe.symbolic.tree import Node, X
+from funcprobe.symbolic.tree import Node
 from funcprobe.symbolic.verification import TIME_LIMIT
 
 
 def formula_class(text: str, domain: tuple[float, float] | None) -> FormulaClass:
     tree = parse(text)
     with time_limit(TIME_LIMIT):
-        powers = any(part.op == "**" and part.args[0] == X and part.args[1].names for part in tree.walk())
-        interval = POSITIVE if domain is None and powers else interval_of(domain, tree)
+        interval = interval_of(domain, tree)
         if domain is not None and (cause := no_member(tree, interval)):
             raise InputError(f"the class {text} has no member: {cause}")
-    return FormulaClass(text, interval)
+        symmetry = attempt(symmetry_of, tree, interval) if tree.varies and tree.parameters else None
+    return FormulaClass(text, interval) if symmetry is None else CentredClass(text, interval, symmetry)
 
 
 def evaluate(cls: CheckedClass, members: Floats, x: Floats) -> Floats:

@@ -9,7 +9,7 @@ from funcprobe.errors import InputError
 from funcprobe.symbolic.deadline import attempt
 from funcprobe.symbolic.intervals import LINE, POSITIVE, End, Interval
 from funcprobe.symbolic.shape import unreal_part
-from funcprobe.symbolic.tree import Node
+from funcprobe.symbolic.tree import Node, X
 
 MAX_END = 1e100
 
@@ -20,7 +20,7 @@ def interval_of(domain: Any, tree: Node | None) -> Interval:
     The default is the real line, unless the formula is real for positive x only.
     """
     if domain is None:
-        return POSITIVE if tree and no_member(tree, LINE) and not no_member(tree, POSITIVE) else LINE
+        return POSITIVE if tree and _needs_positive_x(tree) else LINE
     try:
         lo, hi = domain.support() if hasattr(domain, "support") else domain
     except (TypeError, ValueError):
@@ -37,6 +37,11 @@ def no_member(tree: Node, domain: Interval) -> str | None:
     if (part := attempt(unreal_part, tree, domain)) is None:
         return None
     return f"{part} is not real on all of {domain}, so give a domain on which it is"
+
+
+def _needs_positive_x(tree: Node) -> bool:
+    free_power = any(part.op == "**" and part.args[0] == X and part.args[1].names for part in tree.walk())
+    return free_power or bool(no_member(tree, LINE) and not no_member(tree, POSITIVE))
 
 
 def _end(value: object, unbounded: float) -> End:

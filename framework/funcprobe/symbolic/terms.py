@@ -71,6 +71,16 @@ def as_quotient(tree: Node) -> tuple[Node, Node]:
     return tree, ONE
 
 
+def with_exponentials(tree: Node) -> Node:
+    """Each b**u(x) as exp(u(x)*log(b))."""
+    if not tree.args or not tree.varies:
+        return tree
+    args = [with_exponentials(arg) for arg in tree.args]
+    if tree.op == "**" and not args[0].varies:
+        return call("exp", args[1] * call("log", args[0]))
+    return call(tree.op, *args)
+
+
 @lru_cache(maxsize=4096)
 def terms_of(tree: Node) -> Terms:
     """The terms. Exponentials and sines of sums are split, and no cosine is left squared."""

@@ -11,7 +11,7 @@ from funcprobe.symbolic.intervals import LINE, MONOTONE, Interval, enclose
 from funcprobe.symbolic.shape import Grade, bounds, grade, is_monotone, kinks
 from funcprobe.symbolic.spans import span_of
 from funcprobe.symbolic.stages import Stage, stages
-from funcprobe.symbolic.terms import Monomial, as_quotient, terms_of
+from funcprobe.symbolic.terms import Monomial, as_quotient, terms_of, with_exponentials
 from funcprobe.symbolic.tree import (
     COMPARISONS,
     Node,
@@ -104,7 +104,7 @@ def _roots(tree: Node, domain: Interval) -> int | None:
 
     A sum of polynomials times exp(rate·x), with N coefficients in all, has under N real zeros.
     """
-    above, below = as_quotient(_with_exponentials(tree))
+    above, below = as_quotient(with_exponentials(tree))
     primed = {name: symbol(f"{name}'") for name in tree.parameters}
     difference = above * bind(below, primed) - bind(above, primed) * below
     degrees: dict[Monomial, int] = defaultdict(int)
@@ -117,15 +117,6 @@ def _roots(tree: Node, domain: Interval) -> int | None:
         degrees[rate] = max(degrees[rate], int(degree))
     spent = domain.nonzero and not terms_of(bind(difference, {"x": 0}))  # one zero lies outside
     return max(0, sum(degree + 1 for degree in degrees.values()) - 1 - spent)
-
-
-def _with_exponentials(tree: Node) -> Node:
-    if not tree.args or not tree.varies:
-        return tree
-    args = [_with_exponentials(arg) for arg in tree.args]
-    if tree.op == "**" and not args[0].varies:
-        return call("exp", args[1] * call("log", args[0]))
-    return call(tree.op, *args)
 
 
 def _is_exponential(factor: Node) -> bool:

@@ -16,8 +16,8 @@ from funcprobe.symbolic.fitting.search import search
 from funcprobe.symbolic.intervals import Interval
 from funcprobe.symbolic.numeric import to_float
 from funcprobe.symbolic.parser import parse
-from funcprobe.symbolic.shape import resolved
-from funcprobe.symbolic.tree import JUMPS
+from funcprobe.symbolic.shape import at, is_member, resolved
+from funcprobe.symbolic.tree import JUMPS, ZERO, bind
 from funcprobe.symbolic.verification import TIME_LIMIT
 
 _MARGIN = Fraction(1, 2**60)
@@ -37,6 +37,7 @@ class FormulaClass(FunctionClass):
             self.reduction = attempt(reduction_of, plain, self.curves.names, domain)
             direct = self.reduction is not None and self.reduction.direct
             self.alternation = None if direct else attempt(alternation_of, plain, domain)
+            self.zero = attempt(self._zero)
         self.free_points = len(self.curves.names)
         if self.reduction is not None:
             self.free_points = min(self.free_points, self.reduction.size)
@@ -60,13 +61,34 @@ class FormulaClass(FunctionClass):
             fits.inconsistent[(x[:, 0] < self.ends[0]) | (x[:, -1] > self.ends[1])] = False
             if self.reduction.direct:
                 return fits
+        if self.zero is not None:  # a logarithm never reaches it
+            fits.members[(np.abs(y) <= tol).all(axis=1)] = self.zero
         return search(self.curves, self.alternation, fits, hopeless, x, y, tol)
 
     @hookimpl
     def screen(self, x: Floats, y: Floats, tol: Floats) -> Bools | None:
+        flags = np.zeros(len(x) - (self.free_points or 0), dtype=bool)
         inside = self.ends[0] <= x[0] and x[-1] <= self.ends[1]
         if inside and self.reduction is not None and self.reduction.size == self.free_points:
-            return self.reduction.screen(x, y, tol)
-        if self.alternation is not None and self.alternation.meetings + 1 == self.free_points:
+            if (first := self.reduction.suspects(x, y, tol)).size:
+                rows = first[:, None] + np.arange(self.reduction.size + 1)
+                flags[first] = self.reduction.fit(self._localised(x[rows]), y[rows], tol[rows])[
+                    0
+                ].inconsistent
+        elif self.alternation is not None and self.alternation.meetings + 1 == self.free_points:
             return None  # the core screens by fits
-        return np.zeros(len(x) - (self.free_points or 0), dtype=bool)  # so few points prove nothing
+        return flags
+
+    def _localised(self, x: Floats) -> Floats:
+        """Rows of x that have the same certificates, and may suit floats better."""
+        return x
+
+    def _zero(self) -> Floats | None:
+        """The member that is 0 everywhere, if leaving out the linear terms gives it."""
+        for rest in (0, 1):
+            values = {n: Fraction(rest * (j in self.curves.curved)) for j, n in enumerate(self.curves.names)}
+            if bind(self.curves.tree, values) == ZERO and is_member(
+                self.curves.tree, self.domain, at(values)
+            ):
+                return np.array(list(values.values()), dtype=float)
+        return None

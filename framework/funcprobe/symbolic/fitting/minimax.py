@@ -12,6 +12,7 @@ from funcprobe.arrays import EPS, Bools, Floats, Ints
 
 _NEGLIGIBLE = 1 / 256  # of the tolerance: a residual that does not justify another function
 _CENTRAL = 1 / 8  # of the tolerance: a residual that leaves nothing to gain from exchanges
+_CANCELLED = 1e-4  # of its terms: what is left of a function that would need huge coefficients
 _WIDE = 1e9  # stands in for an unbounded side, as a multiple of the row's widest finite one
 
 
@@ -68,7 +69,7 @@ def refutes(
     reach = np.maximum(np.abs(up_), np.abs(down_))[:, :, None]
     defect = (np.abs(cardinal[at_pivots] - np.eye(size)) + blur[at_pivots]) * done.kept[:, :, None]
     bound = reach + 4 * defect @ reach
-    regular = (reach + defect @ bound <= bound).all(axis=(1, 2)) & (done.kept | absent.T).all(axis=1)
+    regular = (reach + defect @ bound <= bound).all(axis=(1, 2)) & (done.kept.sum(1) + absent.sum(0) == size)
 
     slack = (np.abs(cardinal) @ (defect @ bound + 4 * size * EPS * reach) + blur @ bound)[:, :, 0]
     rise, fall = np.maximum(cardinal, 0), np.maximum(-cardinal, 0)
@@ -109,10 +110,14 @@ class _Elimination:
         transform = np.tile(np.eye(size + 1, size)[:, :, None], len(rows))
         self.pivots, self.kept = np.empty((len(rows), size), np.int64), np.empty((len(rows), size), bool)
         for j in range(size):
-            pivot = self.pivots[:, j] = (np.abs(work[j]) * weight).argmax(axis=1)
-            heights = work[:, rows, pivot]
-            noise = 4 * EPS * np.abs(transform[j] * basis[:, rows, pivot]).sum(axis=0)
-            kept = self.kept[:, j] = np.abs(heights[j]) > noise
+            for last_try in (j == size - 1, True):
+                pivot = self.pivots[:, j] = (np.abs(work[j]) * weight).argmax(axis=1)
+                heights = work[:, rows, pivot]
+                terms = np.abs(transform[j] * basis[:, rows, pivot]).sum(axis=0)
+                weak = np.flatnonzero(np.abs(heights[j]) < _CANCELLED * terms)
+                if last_try or not (weak.size and _advance_strongest(basis, work, transform, j, weak)):
+                    break
+            kept = self.kept[:, j] = np.abs(heights[j]) > 4 * EPS * terms
             shares = np.where(kept, heights / heights[j], 0)
             if j:
                 shares[size] *= np.abs(heights[size]) * weight[rows, pivot] > negligible
@@ -126,6 +131,18 @@ class _Elimination:
                 transform[j] *= unit
         self.values, self.residual = work[:size], work[size]
         self.transform, self.coefficients = transform[:size].transpose(2, 0, 1), -transform[size].T
+
+
+def _advance_strongest(basis: Floats, work: Floats, transform: Floats, j: int, rows: Ints) -> bool:
+    """Swap function j for a later one that has cancelled far less, as sin(x) has beside cos(x) near 0."""
+    left, whole = (np.abs(part[:, rows]).max(axis=2) for part in (work[j:-1], basis))
+    strength = left / ((np.abs(transform[j:-1, :, rows]) * whole).sum(axis=1) + 1e-300)
+    strength[0] *= 100
+    later = strength.argmax(axis=0)
+    rows, k = rows[later > 0], j + later[later > 0]
+    work[j, rows], work[k, rows] = work[k, rows], work[j, rows]
+    transform[j, :, rows], transform[k, :, rows] = transform[k, :, rows], transform[j, :, rows]
+    return bool(rows.size)
 
 
 def _usable(target: Floats, below: Floats, above: Floats) -> tuple[Floats, Floats]:

@@ -81,23 +81,21 @@ class Reduction:
         hopeless = (found.level > 2) & (lower is None)  # a quotient's level rests on a guessed denominator
         return Fits(self._members(found.coefficients, inputs), inconsistent, certificates), hopeless
 
-    def screen(self, x: Floats, y: Floats, tol: Floats) -> Bools:
-        """Generalised divided differences pick suspects among the stretches, and a fit confirms them."""
-        flags, near = np.zeros(len(x) - self.size, dtype=bool), np.arange(len(x))
+    def suspects(self, x: Floats, y: Floats, tol: Floats) -> Ints:
+        """The first points of the stretches whose generalised divided difference is too large."""
+        near = np.arange(len(x))
         if len(x) > 256 * _STRIDE:  # look closely only where a first, coarse look saw something
-            coarse = self._suspects(x[::_STRIDE], y[::_STRIDE], tol[::_STRIDE])
+            coarse = self._uneven(x[::_STRIDE], y[::_STRIDE], tol[::_STRIDE])
             cells = np.append(np.convolve(coarse, np.ones(self.size + 1, dtype=bool)), True)
             near = (np.flatnonzero(cells)[:, None] * _STRIDE + np.arange(_STRIDE)).ravel()
             near = near[near < len(x)]
-        if len(near) > self.size:
-            unbroken = near[self.size :] - near[: -self.size] == self.size
-            suspects = near[: -self.size][unbroken & self._suspects(x[near], y[near], tol[near])]
-            if len(suspects):
-                stretches = suspects[:, None] + np.arange(self.size + 1)
-                flags[suspects] = self.fit(x[stretches], y[stretches], tol[stretches])[0].inconsistent
-        return flags
+        if len(near) <= self.size:
+            return near[:0]
+        unbroken = near[self.size :] - near[: -self.size] == self.size
+        found: Ints = near[: -self.size][unbroken & self._uneven(x[near], y[near], tol[near])]
+        return found
 
-    def _suspects(self, x: Floats, y: Floats, tol: Floats) -> Bools:
+    def _uneven(self, x: Floats, y: Floats, tol: Floats) -> Bools:
         band = self._mapped(x[:, None], y[:, None], tol[:, None])[0] if self.steps else Band(y, tol, tol)
         change, room = band.middle.ravel(), np.minimum(band.below, band.above).ravel()
         functions = [evaluate(function, {"x": x}) for function in self.top.functions]
