@@ -76,7 +76,6 @@ def test_an_unusable_value_names_its_x(value, labels):
 @pytest.mark.parametrize(
     "domain",
     [(0, 1), (-1e300, 1e300), (1e9, 1e9 + 1e-6), (0, 2e-323), stats.expon(), stats.beta(0.01, 0.01)],
-    ids=str,
 )
 def test_a_law_stays_inside_the_open_domain(domain):
     law = law_of(domain)

@@ -126,6 +126,5 @@ def _ids(keys: Values) -> list[str]:
 def _inert(value: Any) -> str:
     """A cell that no spreadsheet takes for a formula."""
     text = str(value)
-    return (
-        f"'{text}" if text.lstrip().startswith(tuple("=+-@")) and isinstance(read_value(text), str) else text
-    )
+    formula = text.lstrip().startswith(tuple("=+-@")) and isinstance(read_value(text), str)
+    return f"'{text}" if formula else text
