@@ -17,21 +17,27 @@ def function_class(spec: ClassLike, domain: tuple[float, float] | None = None) -
 
     What can be proved of a formula depends on `domain`, which defaults to the real line.
     """
+    if (cls := plugin_class(spec)) is not None:
+        return cls
+    if not isinstance(spec, str):
+        raise InputError(f"the class must be a name, a formula or a FunctionClass, not {spec!r}")
+    if not re.search(r"(?<![A-Za-z_])x(?!\w)", spec):
+        raise InputError(f"{registry().unknown('class', spec)}. A formula must contain x")
+    from funcprobe.symbolic import derived
+
+    return CheckedClass(derived.formula_class(spec, domain), domain)
+
+
+def plugin_class(spec: ClassLike) -> CheckedClass | None:
+    """The class, unless it is a formula."""
     if isinstance(spec, CheckedClass):
         return spec
     if isinstance(spec, type) and issubclass(spec, FunctionClass):
         spec = spec()
     if isinstance(spec, FunctionClass):
         return CheckedClass(spec)
-    if not isinstance(spec, str):
-        raise InputError(f"the class must be a name, a formula or a FunctionClass, not {spec!r}")
-    if (plugin := registry().create("class", spec)) is not None:
-        return _named(cast(type, type(plugin)), spec)
-    if not re.search(r"(?<![A-Za-z_])x(?!\w)", spec):
-        raise InputError(f"{registry().unknown('class', spec)}. A formula must contain x")
-    from funcprobe.symbolic import derived
-
-    return CheckedClass(derived.formula_class(spec, domain), domain)
+    plugin = registry().create("class", spec) if isinstance(spec, str) else None
+    return None if plugin is None else _named(cast(type, type(plugin)), spec)
 
 
 @lru_cache(maxsize=64)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from funcprobe.arrays import Bools, Floats, Ints, first_at_least
+from funcprobe.oracles.laws import Rows
 from funcprobe.piecewise.knots import find_knots
 from funcprobe.piecewise.runs import cut_runs
 from funcprobe.piecewise.sample import Sample
@@ -51,7 +52,8 @@ def assemble(study: Study, sketch: Sketch) -> Assembly:
 
     a, b = x[np.maximum(cuts - 1, 0)], x[cuts]
     middle = np.full(len(a), np.nan) if study.whole_table else study.law.between(a, b)
-    jump = np.where(np.isnan(middle), np.where((a < 0) & (b > 0) & (b - a < 1e-15), 0, b), middle)
+    at_zero = (a < 0) & (b > 0) & (not isinstance(study.law, Rows))  # as likely as b, and easier to read
+    jump = np.where(np.isnan(middle), np.where(at_zero, 0, b), middle)
     kinks = np.isfinite(knot)
     begins = np.where(kinks, np.clip(knot, np.nextafter(a, b), b), jump)
     return Assembly(members, begins, np.column_stack([x[before], x[latest]]), kinks)

@@ -122,15 +122,17 @@ def _by_learning(study: Study, tally: _Tally) -> Grain | None:
 def _by_survey(study: Study, tally: _Tally, grain: Grain) -> None:
     eps, scale, done_at = study.eps, min(grain.pieces, MAX_PIECES), math.inf
     survey = Survey(study, first_setting(study, scale, _FINENESS), study.alpha * 3 / 8)
+    # Noise shows ever more pieces as one looks closer, unless the rows run out.
+    endless = min(
+        4 * scale if grain.kind == "noise" and not isinstance(study.law, Rows) else math.inf, MAX_PIECES
+    )
     while not survey.stuck:
         if _impossible(study, tally, survey.extend()):
             return
         breaks = survey.stages[-1].breaks
         tally.note(study, math.floor(survey.breaks_at_least()) + 1, round(breaks.mean()) + 1)
         tally.reason = f"The estimate is from {len(survey):,} random blocks."
-        if (
-            grain.kind == "noise" and not isinstance(study.law, Rows) and tally.estimate > 4 * scale
-        ) or tally.estimate > MAX_PIECES:
+        if tally.estimate > endless:
             tally.reason = _NOISE
             return
         goal = max(3, math.floor((1 + 2 * eps) * tally.at_least))
@@ -139,10 +141,8 @@ def _by_survey(study: Study, tally: _Tally, grain: Grain) -> None:
             tally.enough = [*counts, goal][bisect_left(counts, True, key=survey.suffices)]
             # The bounds can meet while rare crowded blocks still make the estimate unsteady.
             done_at = min(done_at, study.meter.asked)
-            if (
-                breaks.std() / math.sqrt(len(breaks)) <= eps / 3 * tally.estimate
-                or study.meter.asked > 6 * done_at
-            ):
+            steady = breaks.std() / math.sqrt(len(breaks)) <= eps / 3 * tally.estimate
+            if steady or study.meter.asked > 6 * done_at:
                 return
         elif not 1 / 3 < tally.estimate / scale < 2 and len(breaks) >= 8 * len(survey.stages):
             scale = max(tally.estimate, scale / 16)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from funcprobe.arrays import Floats
 from funcprobe.piecewise.assemble import Assembly, assemble, assemble_with_room
 from funcprobe.piecewise.diagnosis import mostly_faint
 from funcprobe.piecewise.refine import refinements
@@ -44,10 +43,7 @@ class Learner:
             # Each run on a curve gains a gap for free, so the count is right only once gaps are this small.
             dense = int(2 * len(sketch.runs) * min(2 * len(sketch.runs), 1 / study.eps))
             if smooth and max(len(sketch.sample), spread) < dense / 2:
-                sample, spread = (
-                    Sample.join(sketch.sample, study.ask(study.law.at(_strata(study, dense)))),
-                    dense,
-                )
+                sample, spread = Sample.join(sketch.sample, self._spread(dense)), dense
                 continue
             fit = (assemble_with_room if smooth else assemble)(study, sketch)
             needed = clean_run(study.eps, attempt_level(self._alpha, attempt))
@@ -66,7 +62,7 @@ class Learner:
             sample = Sample.join(sketch.sample, seen)
             if smooth or scouts > 8 * needed:  # misses that keep coming call for a denser sample
                 more = len(sample) if smooth else min(len(sample), scouts // 8)
-                sample = Sample.join(sample, study.ask(study.law.at(_strata(study, more))))
+                sample = Sample.join(sample, self._spread(more))
             scouts, tightened, self._blur = max(2 * scouts, len(seen)), 0, self._blur / 2
 
     def _until_a_miss(self, fit: Assembly, needed: int) -> Sample:
@@ -81,7 +77,7 @@ class Learner:
     def _first_points(self) -> Sample:
         """An even spread, and geometric probes where real schedules keep their narrow pieces."""
         study, law = self.study, self.study.law
-        spread = study.pilot[:1] or [study.ask(law.at(_strata(study, PILOT_POINTS)))]
+        spread = study.pilot[:1] or [self._spread(PILOT_POINTS)]
         depth = min(40, max(7, 2 - 1.25 * math.log2(self._blur) if self._blur else 6 - math.log2(study.eps)))
         steps = np.exp2(-np.arange(6, depth + 1, 1.5) - study.rng.random())
         zero = law.below(np.zeros(1))
@@ -89,6 +85,7 @@ class Learner:
         u = np.clip(np.concatenate([steps, 1 - steps, *around_zero]), steps[-1], 1 - steps[-1])
         return Sample.join(*spread, study.ask(law.at(np.unique(u))))
 
-
-def _strata(study: Study, points: int) -> Floats:
-    return (np.arange(points) + study.rng.random(points)) / points
+    def _spread(self, points: int) -> Sample:
+        """A random point in each of so many equal parts of the domain."""
+        study = self.study
+        return study.ask(study.law.at((np.arange(points) + study.rng.random(points)) / points))

@@ -35,16 +35,17 @@ def refinements(
         sketch = sketch_of(study.cls, sample, np.searchsorted(window, np.arange(window[-1] + 2)))
         yield sketch
         active = (np.bincount(sketch.window) <= crowd)[window]
-        found = _explore(study, sketch, grain(sketch), active)
+        found = _fill_gaps(study, sketch, grain(sketch), active)
+        # While breaks are still being found, bisections wait for them, so as to share batches.
+        found += _close_in(study, sketch, grain(sketch), active, steps=2 if found else math.inf)
         if not found:
             return
         sample = Sample.join(sample, *(points for points, _ in found))
         window = np.concatenate([window, *(window[near] for _, near in found)])
 
 
-def _explore(study: Study, sketch: Sketch, grain: float, active: Bools) -> Found:
-    x, law = sketch.sample.x, study.law
-    gaps = sketch.rough_gaps()
+def _fill_gaps(study: Study, sketch: Sketch, grain: float, active: Bools) -> Found:
+    x, gaps = sketch.sample.x, sketch.rough_gaps()
     if not grain and not len(gaps):
         gaps = sketch.lean_gaps(study.cls.freedom)
     gaps = gaps[active[gaps]]
@@ -53,9 +54,13 @@ def _explore(study: Study, sketch: Sketch, grain: float, active: Bools) -> Found
     width = np.where(np.isnan(middles), 0, x[gaps] - x[gaps - 1])
     run, widest = np.searchsorted(sketch.runs.starts, gaps), np.zeros(len(sketch.runs) + 1)
     np.maximum.at(widest, run, width)
-    found = _asked(study, np.where(width > widest[run] / 64, middles, np.nan), gaps)
+    return _asked(study, np.where(width > widest[run] / 64, middles, np.nan), gaps)
 
-    breaks = sketch.sure_breaks
+
+def _close_in(study: Study, sketch: Sketch, grain: float, active: Bools, steps: float) -> Found:
+    """Confirm the knots, and bisect the jumps so many times."""
+    x, law, breaks = sketch.sample.x, study.law, sketch.sure_breaks
+    found: Found = []
     before, after = sketch.earliest[breaks] - 1, sketch.runs.starts[breaks]
     doubtful = active[after] & np.isfinite(_halving(study, x[before], x[after], grain))
     breaks, before, after = breaks[doubtful], before[doubtful], after[doubtful]
@@ -75,9 +80,6 @@ def _explore(study: Study, sketch: Sketch, grain: float, active: Bools) -> Found
 
     # Points that both members fit leave nothing to bisect; validation deals with such a break.
     jumps = ~knots.found & (after - before == 1)
-    steps = (
-        2 if np.isfinite(middles).any() else math.inf
-    )  # wait for breaks still to be found, to share batches
     return found + _bisect(study, left[jumps], right[jumps], a[jumps], b[jumps], after[jumps], grain, steps)
 
 

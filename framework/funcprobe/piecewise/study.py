@@ -10,7 +10,7 @@ import numpy as np
 from funcprobe.arguments import number, share
 from funcprobe.arrays import Floats, Values
 from funcprobe.classes.checked import CheckedClass
-from funcprobe.classes.lookup import ClassLike, function_class
+from funcprobe.classes.lookup import ClassLike, function_class, plugin_class
 from funcprobe.errors import InputError
 from funcprobe.oracles.codec import Codec
 from funcprobe.oracles.laws import law_of
@@ -124,7 +124,7 @@ def open_study(
         raise InputError(f"eps must be at least {MIN_EPS:g}, not {eps!r}")
     if atol is not None and (atol := number("atol", atol)) < 0:
         raise InputError(f"atol must be 0 or more, not {atol!r}")
-    cls = function_class(spec, _interval(f, domain))
+    cls = plugin_class(spec) or function_class(spec, _interval(f, domain))
     codec = Codec(labels=cls.degree == 0, offsets=cls.degree is not None, tolerant=bool(atol))
     oracle = oracle_of(f, domain, codec, budget, access)
     if oracle.axis.dtype is not None and not cls.shift_invariant:
