@@ -111,6 +111,11 @@ def test_a_class_that_a_shift_changes_gains_no_members(formula):
     assert fp.function_class(formula, (1, 20)).fit(x, moved, 1e-9).status != "consistent"
 
 
+def test_a_member_stays_real_beyond_its_points():
+    cls = fp.function_class("a*sqrt(x)**2 + b", (0, 20))
+    assert cls.evaluate(cls.fit([10, 11, 12], [21, 23, 25], 1e-9).member, np.ones(1)) == pytest.approx(3)
+
+
 @pytest.mark.parametrize("formula", ["a*exp(b*x)", "a*x**b"])
 def test_a_piece_that_is_zero_is_written_as_zero(formula):
     fit = fp.recover(three_pieces("2", "0", "-3"), formula, domain=(0, 5), rng=0, budget=8000)

@@ -10,7 +10,8 @@ CASES = {
         "atan(x) + atan(1/x); Piecewise((1, x > 100), (0, True)); 1 + x/10**300; Max(0, x - 10**9)",
     ),
     "polynomial(2)": (
-        "sqrt(x**4 + 2*x**2 + 1); (x**3 - 1)/(x - 1); sign(x)*Abs(x)*x; log(2**x); Abs(x**2 - 2*x + 1)",
+        "sqrt(x**4 + 2*x**2 + 1); (x**3 - 1)/(x - 1); sign(x)*Abs(x)*x; log(2**x); Abs(x**2 - 2*x + 1);"
+        "cosh(2*asinh(x))",
         "x*Abs(x); sqrt(x**2); exp(log(x)); sqrt(x)**2; asin(sin(x)); x**2 + sin(x)/10**40",
     ),
     "polynomial(20)": ("(x + 1)**20", "(x + 1)**21; exp(x)"),
@@ -21,7 +22,7 @@ CASES = {
     ),
     "gaussian": (
         "exp(-(x + pi)**2/2)/sqrt(2)/sqrt(pi); exp(-(x - 1)**2/2 - log(2*pi)/2);"
-        "exp(-(x - 1000)**2/2)/sqrt(2*pi)",
+        "exp(-(x - 1000)**2/2)/sqrt(2*pi); sqrt(exp(-(x - 3)**2)/(2*pi))",
         "0; -exp(-x**2/2)/sqrt(2*pi); 0.3989422804014327*exp(-x**2/2); exp(-x**2/2)/sqrt(2*pi) + 1/10**40",
     ),
     "a*exp(b*x)": ("2**x; -3*exp(x + 1); 0; 5", "x; exp(x) + 1"),

@@ -48,6 +48,12 @@ def test_any_text_gives_a_tree_or_a_clear_error(text):
     [
         ("2x", r"2\*x"),
         ("2(x + 1)", r"write products with \*"),
+        ("(x + 1)(x + 2)", r"\(\.\.\.\)\*\(\.\.\.\)"),
+        ("|x - t|", "Abs"),
+        ("sin^2(x)", r"sin\(\.\.\.\)\*\*2"),
+        ("pow(x, a)", r"did you mean \*\*"),
+        ("a*X + b", "lower case"),
+        ("E**(a*x)", "exp"),
         ("sin x", r"sin\(x\)"),
         ("sine(x)", "did you mean sin"),
         ("np.sin(x)", "nothing before it"),

@@ -161,3 +161,8 @@ def test_an_unguarded_script_runs_once_and_needs_no_sympy_of_its_own(tmp_path):
         "print(found.zero_measure_crossings, 'sympy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, script], capture_output=True, text=True).stdout == "False False\n"
+
+
+def test_a_formula_without_x_says_so():
+    assert "has no x" in str(fp.verify("a*t + b"))
+    assert "has no x" not in str(fp.verify("a*x²"))

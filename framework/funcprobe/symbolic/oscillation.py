@@ -49,7 +49,9 @@ def _oscillates(tree: Node, domain: Interval, name: str, fixed: Point) -> bool:
     if not (phases := _phases(member, name)) or len({(speed, _direction(u)) for speed, u in phases}) != 1:
         return False
     speed, u = phases[0]
-    if [arg.op for arg in speed.parts("**")] not in (["name"], ["name", "number"]):
+    power = [arg.op for arg in speed.parts("**")] in (["name"], ["name", "number"])
+    rate = derivative(speed.args[0], name) if speed.op == "exp" else speed
+    if not (power or (not rate.names and enclose(rate, {}).positive)):  # either takes every large value
         return False
     values = [enclose(member, {"x": near} | at({name: Fraction(w, 7)}, _TINY)) for w in (3, 5, 8, 13)]
     acts = all(value.bounded for value in values) and min(v.hi for v in values) < max(v.lo for v in values)

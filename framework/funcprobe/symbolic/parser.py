@@ -93,6 +93,8 @@ def _parse(text: str) -> Node:
         _screen(source)
         tree = _Reader(source.encode()).value(ast.parse(source, mode="eval").body, 0)
         _weigh(tree)
+        if "X" in tree.names and not tree.varies:
+            raise ValueError("the variable is x, in lower case")
     except (SyntaxError, ValueError) as error:
         cause = error.msg if isinstance(error, SyntaxError) else error
         shown = text if len(text) <= 80 else f"{text[:77]}..."
@@ -111,10 +113,15 @@ def _screen(source: str) -> None:
     for word in re.findall(r"[^\W\d]\w*", source):
         if keyword.iskeyword(word) and word != "True":
             raise ValueError(f"{word} is a reserved word: rename the parameter, or branch with Piecewise")
+    if "|" in source and "piecewise" not in source.lower():
+        raise ValueError("write Abs(u) for |u|")
+    if (power := re.search(r"(\w+) ?\*\* ?(\d+) ?\(", source)) and power[1] in _SPELLINGS:
+        raise ValueError(f"write {power[1]}(...)**{power[2]}")
     if pair := _JUXTAPOSED.search(source):
         left, right = filter(None, pair.groups())
         if left in _SPELLINGS:
             raise ValueError(f"write {left}({right})")
+        left, right = left.replace(")", "(...)"), right.replace("(", "(...)")
         raise ValueError(f"write products with *, as in {left}*{right}")
     if re.search(r"(?<![<>])=", source):
         raise ValueError("= has no meaning here: give the right-hand side alone")
@@ -166,6 +173,7 @@ class _Reader:
     def _call(self, spelling: str, items: list[ast.expr], depth: int) -> Node:
         if (name := _SPELLINGS.get(spelling.lower())) is None:
             near = difflib.get_close_matches(spelling, FUNCTIONS, n=1)
+            near = ["**"] if spelling in ("pow", "power") else near
             hint = f"did you mean {near[0]}?" if near else f"for a product write {spelling}*(...)."
             raise ValueError(f"{spelling} is not a function; {hint} The functions are {', '.join(FUNCTIONS)}")
         if name == "Piecewise":
@@ -241,6 +249,8 @@ def _joined(op: str, left: Node, right: Node) -> Node:
 def _raised(base: Node, exponent: Node) -> Node:
     if base == ZERO and exponent.value < 0:
         raise ValueError("it divides by zero")
+    if base.name == "E" and exponent.varies:
+        raise ValueError("E would be a parameter: write exp(x) for E**x, or give the parameter another name")
     if base.op == "number" and (whole := exponent.integer) is not None:
         if abs(whole) * (bits(base.value) - 1) > MAX_BITS:
             raise ValueError(f"numbers are limited to {MAX_BITS} bits")

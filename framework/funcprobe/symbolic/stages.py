@@ -84,7 +84,7 @@ def _peeled(tree: Node, domain: Interval) -> Iterator[tuple[Node, tuple[Step, ..
         if whole == -1:
             yield inner, (Step(ONE / Y, pole=True),), True
         elif whole is not None and whole % 2:
-            yield inner, (Step(call("sign", Y) * call("Abs", Y) ** root, pole=whole < 0),), True
+            yield inner, (Step(_odd_root(Y, whole), pole=whole < 0),), True
         elif enclose(tree.args[1], {}).fractional or (whole and bounds(inner, box).lo >= 0):
             yield inner, (Step(Y**root, NON_NEGATIVE),), True
         elif whole is not None and whole != 2:
@@ -94,7 +94,10 @@ def _peeled(tree: Node, domain: Interval) -> Iterator[tuple[Node, tuple[Step, ..
 
 
 def _products(tree: Node, domain: Interval) -> Iterator[tuple[Node, tuple[Step, ...], bool]]:
-    """A constant times factors that are never negative has one sign, so take its logarithm or square."""
+    """A constant times factors that are never negative has one sign, so take its logarithm or square.
+
+    A constant times an odd power has a root.
+    """
     scale = mul(*(factor for factor in tree.parts("*") if not factor.varies))
     factors = [factor for factor in tree.parts("*") if factor.varies]
     # Under an exponent that can be constant, a parameter as the base can be negative.
@@ -107,6 +110,17 @@ def _products(tree: Node, domain: Interval) -> Iterator[tuple[Node, tuple[Step, 
         yield total, (*unsigned, Step(call("log", Y), POSITIVE)), all(log[1] for log in logs if log)
     if all(f.op == "Abs" or (f.op == "**" and f.args[1].value % 1 == HALF.value) for f in factors):
         yield (scale * mul(*factors)) ** 2, (*unsigned, Step(Y**2, NON_NEGATIVE)), True
+    if (
+        len(factors) == 1
+        and factors[0].op == "**"
+        and (whole := factors[0].args[1].integer or 0) % 2
+        and whole > 1
+    ):
+        yield _odd_root(scale, whole) * factors[0].args[0], (Step(_odd_root(Y, whole)),), True
+
+
+def _odd_root(tree: Node, whole: int) -> Node:
+    return call("sign", tree) * call("Abs", tree) ** Fraction(1, whole)
 
 
 def _logarithm(factor: Node, domain: Interval) -> tuple[Node, bool] | None:

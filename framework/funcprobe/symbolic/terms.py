@@ -162,6 +162,8 @@ def _power(base: Node, exponent: Node) -> Terms:
         return _term(frozenset((b, e * whole) for b, e in monomial), frozenset(), coefficient**whole)
     if base.op == "*" and (first := next(filter(_is_positive, base.args), None)):
         return _times(terms_of(first**exponent), terms_of(_without(base, first) ** exponent))
+    if base.op == "**" and _is_positive(base):
+        return terms_of(base.args[0] ** (base.args[1] * exponent))
     if exponent.op == "number":
         if exponent.value > MAX_TERMS // 10:
             raise GaveUp
@@ -208,9 +210,12 @@ def _square_root(value: Fraction) -> Terms:
 
 def _exponential(term: tuple[Monomial, Fraction]) -> Terms:
     inner = _product(term[0])
-    return (
-        terms_of(inner.args[0] ** term[1]) if inner.op == "log" else _factor(Node("exp", (inner,)), term[1])
-    )
+    if inner.op == "asinh" and term[1].denominator == 1:
+        u = inner.args[0] * (1 if term[1] > 0 else -1)
+        return terms_of((u + (u**2 + 1) ** HALF) ** abs(term[1]))
+    if inner.op == "log":
+        return terms_of(inner.args[0] ** term[1])
+    return _factor(Node("exp", (inner,)), term[1])
 
 
 def _circular(angle: Node) -> tuple[Terms, Terms]:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from funcprobe.results import counted
 from funcprobe.symbolic.branches import branches
 from funcprobe.symbolic.deadline import attempt
-from funcprobe.symbolic.intervals import LINE, MONOTONE, Interval, enclose
-from funcprobe.symbolic.shape import Grade, bounds, grade, is_monotone, kinks
+from funcprobe.symbolic.intervals import LINE, MONOTONE, End, Interval, enclose
+from funcprobe.symbolic.shape import ENTIRE, Grade, bounds, grade, is_monotone, kinks
 from funcprobe.symbolic.spans import span_of
 from funcprobe.symbolic.stages import Stage, stages
-from funcprobe.symbolic.terms import Monomial, as_quotient, terms_of, with_exponentials
+from funcprobe.symbolic.terms import Monomial, as_quotient, expanded, terms_of, with_exponentials
 from funcprobe.symbolic.tree import (
     COMPARISONS,
     Node,
@@ -81,10 +81,24 @@ def _least(counts: list[int | None]) -> int | None:
 
 
 def _by_rolle(tree: Node, domain: Interval) -> int | None:
-    """Between two meetings the slopes meet."""
+    """Between two meetings the slopes meet. One of the two may be an end at which all members meet."""
     smooth = grade(tree, domain) is Grade.ANALYTIC
     slopes = _directly(derivative(tree), domain) if smooth else None
-    return None if slopes is None else slopes + 1
+    return None if slopes is None else slopes + (not any(_pinned(tree, end) for end in domain[:2]))
+
+
+def _pinned(tree: Node, x: End) -> bool:
+    """Whether all members are continuous at x, and have the same value there."""
+    if isinstance(x, float):
+        return False
+    continuous = all(
+        part.op in ("+", "*", "name", "tanh", "atan", "asinh", *ENTIRE)
+        or (part.op == "**" and (part.args[1].integer or 0) > 0)
+        or (part.op in ("log", "**") and enclose(bind(part.args[0], {"x": x}), {}).positive)
+        for part in tree.walk()
+        if part.varies
+    )
+    return continuous and not expanded(bind(tree, {"x": x})).parameters
 
 
 def _reparametrised(tree: Node, domain: Interval) -> Iterator[tuple[Node, Interval, Node]]:
@@ -103,10 +117,16 @@ def _roots(tree: Node, domain: Interval) -> int | None:
     """The most points in which distinct members meet, if they are quotients of exponential sums.
 
     A sum of polynomials times exp(rate·x), with N coefficients in all, has under N real zeros.
+    If it is even or odd, half of those that are not 0 lie on either side.
     """
     above, below = as_quotient(with_exponentials(tree))
     primed = {name: symbol(f"{name}'") for name in tree.parameters}
     difference = above * bind(below, primed) - bind(above, primed) * below
+    if domain.nonzero:  # a common power of x has no zero there
+        difference *= X ** -min(
+            (dict(monomial).get(X, 0) // 1 for monomial in terms_of(difference)), default=0
+        )
+        difference = expanded(difference)
     degrees: dict[Monomial, int] = defaultdict(int)
     for monomial in terms_of(difference):
         moving = {base: exponent for base, exponent in monomial if base.varies}
@@ -116,7 +136,9 @@ def _roots(tree: Node, domain: Interval) -> int | None:
         rate = frozenset(moving.items())
         degrees[rate] = max(degrees[rate], int(degree))
     spent = domain.nonzero and not terms_of(bind(difference, {"x": 0}))  # one zero lies outside
-    return max(0, sum(degree + 1 for degree in degrees.values()) - 1 - spent)
+    mirror = bind(difference, {"x": -X})
+    paired = domain.nonzero and not (terms_of(difference - mirror) and terms_of(difference + mirror))
+    return max(0, sum(degree + 1 for degree in degrees.values()) - 1 - spent) // (1 + paired)
 
 
 def _is_exponential(factor: Node) -> bool:

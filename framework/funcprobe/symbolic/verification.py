@@ -73,8 +73,10 @@ class Verification(Result):
     def __str__(self) -> str:
         named = "" if self.formula in (None, self.function_class) else f", {self.formula},"
         state = {True: "proved", False: "refuted", None: "unknown"}[self.zero_measure_crossings]
+        flat = self.formula == self.function_class and "x" not in _words(self.function_class)
         lines = [
             f"{self.function_class}{named} on ({self.domain[0]:.15g}, {self.domain[1]:.15g})",
+            *(["The formula has no x, so every name is a parameter and every member is constant."] * flat),
             f"Zero-measure crossings: {state}; {self.crossings_reason}.",
             *self._dimension(),
             *(f"Failure: {contradiction}" for contradiction in self.contradictions),
@@ -128,11 +130,15 @@ def verify(function_class: ClassLike, *, domain: Any = None, timeout: float = TI
 def subject_of(spec: ClassLike) -> tuple[CheckedClass | None, str, str | None]:
     """The plugin, if it is one, the name and the formula. Short names alone, such as "a", are a formula."""
     if isinstance(spec, str) and registry().create("class", spec) is None:
-        words = re.findall(r"[^\W\d]\w*", spec)
+        words = _words(spec)
         if "x" in words or all(re.fullmatch(r".\d*", word) for word in words):
             return None, " ".join(spec.split()), " ".join(spec.split())
     cls = function_class(spec)
     return cls, cls.name, cls.formula()
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d²³][^\W²³]*", text)
 
 
 def _findings(proofs: Proofs) -> dict[str, Any]:

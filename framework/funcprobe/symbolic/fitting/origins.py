@@ -14,10 +14,10 @@ from funcprobe.hookspecs import hookimpl
 from funcprobe.symbolic.fitting.formula_class import FormulaClass
 from funcprobe.symbolic.intervals import LINE, POSITIVE, Interval
 from funcprobe.symbolic.numeric import evaluate
-from funcprobe.symbolic.shape import Grade, grade
+from funcprobe.symbolic.shape import Grade, at, grade, is_member
 from funcprobe.symbolic.spelling import number, spelled
 from funcprobe.symbolic.terms import collected, is_plainly_zero, with_exponentials
-from funcprobe.symbolic.tree import ZERO, Node, X, bind, call, derivative, symbol
+from funcprobe.symbolic.tree import ONE, ZERO, Node, X, bind, call, derivative, symbol
 
 _STEP = symbol("_step")
 
@@ -32,7 +32,8 @@ class Symmetry:
 
 def symmetry_of(tree: Node, domain: Interval) -> Symmetry | None:
     for scales, image in ((False, X + _STEP), (True, X * call("exp", _STEP))):
-        if (scales and not domain.positive) or grade(tree, POSITIVE if scales else LINE) > Grade.ANALYTIC:
+        whole, ones = POSITIVE if scales else LINE, at(dict.fromkeys(tree.parameters, ONE.value))
+        if domain.lo < whole.lo or grade(tree, whole) > Grade.ANALYTIC or not is_member(tree, whole, ones):
             continue
         plain = with_exponentials(tree)
         target = bind(plain, {"x": image})
