@@ -104,6 +104,16 @@ def test_the_fit_agrees_with_every_value_seen():
     np.testing.assert_allclose(fit(x), f(x), rtol=0, atol=10 * fit.atol)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_jump_beside_a_crossing_of_its_pieces_is_no_kink(seed):
+    def f(x):
+        return np.where(x < 0.4, 1e3 * (x - 0.4001) + 50 * x * (x - 0.4001) ** 3, 0.4001 - x)
+
+    fit = recover(f, "polynomial(5)", eps=0.1, rng=seed)
+    assert fit.kinds == ("jump",)
+    assert fit.breakpoints == pytest.approx([0.4], abs=1e-15)
+
+
 def test_a_jump_at_zero_costs_no_more_than_another():
     at_zero, elsewhere = (recover(lambda x, t=t: x >= t, "constant", domain=(-1, 1)) for t in (0, 0.9))
     assert at_zero.breakpoints.tolist() == [0]

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from funcprobe.arrays import Bools, Floats, Ints, first_at_least
+from funcprobe.arrays import Bools, Floats, Ints, spread_out
+from funcprobe.oracles.laws import Law, Rows
 from funcprobe.piecewise.knots import find_knots
 from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.sketch import Sketch, sketch_of
@@ -59,7 +60,7 @@ def _fill_gaps(study: Study, sketch: Sketch, grain: float, active: Bools) -> Fou
 
 def _close_in(study: Study, sketch: Sketch, grain: float, active: Bools, steps: float) -> Found:
     """Confirm the knots, and bisect the jumps so many times."""
-    x, law, breaks = sketch.sample.x, study.law, sketch.sure_breaks
+    x, breaks = sketch.sample.x, sketch.sure_breaks
     found: Found = []
     before, after = sketch.earliest[breaks] - 1, sketch.runs.starts[breaks]
     doubtful = active[after] & np.isfinite(_halving(study, x[before], x[after], grain))
@@ -69,16 +70,27 @@ def _close_in(study: Study, sketch: Sketch, grain: float, active: Bools, steps: 
     knots = find_knots(study.cls, left, right, a, b, tol)
 
     # A jump may hide near the point where the members meet, so a knot is confirmed from both sides.
-    hopeful, width = knots.found.copy(), knots.hi - knots.lo
-    for members, end, probe in ((left, a, knots.lo), (right, b, knots.hi)):
-        rows = np.flatnonzero(hopeful & (np.abs(probe - end) > width))
-        at = law.near(probe[rows])
-        fresh = ~_seen_near(x, before[rows], after[rows], at, width[rows] / 4)
-        for points, rows_asked in _asked(study, at[fresh], rows[fresh]):
+    hopeful, half = (
+        knots.found.copy(),
+        np.maximum((knots.hi - knots.lo) / 2, 4 * np.spacing(np.abs(knots.hi))),
+    )
+    for members, side, own, shared in ((left, -1, a, x[before + 1]), (right, 1, b, x[after - 1])):
+        # A point that both members can bend to confirms nothing, so the next one goes further out.
+        tried = side * (shared - knots.centre)
+        reach = np.where(tried > half / 2, 8 * tried, half)
+        at = _beyond(study.law, knots.centre + side * reach, side)
+        new = (side * (own - at) > 2 * reach) & (side * (at - shared) > 0)
+        rows = np.flatnonzero(hopeful & new)
+        for points, rows_asked in _asked(study, at[rows], rows):
             found.append((points, after[rows_asked]))
             hopeful[rows_asked] = study.cls.matches(members[rows_asked], *points[:, None])[:, 0]
 
-    # Points that both members fit leave nothing to bisect; validation deals with such a break.
+    # A few shared points at a jump mean that one member is still loose. Many mean a smooth curve.
+    loose = ~knots.found & (after - before > 1) & (after - before <= study.cls.freedom + 1)
+    owner, place = spread_out((after - before)[loose])
+    gaps = after[loose][owner] - place
+    found += _asked(study, _halving(study, x[gaps - 1], x[gaps], grain), gaps)
+
     jumps = ~knots.found & (after - before == 1)
     return found + _bisect(study, left[jumps], right[jumps], a[jumps], b[jumps], after[jumps], grain, steps)
 
@@ -111,12 +123,13 @@ def _halving(study: Study, a: Floats, b: Floats, grain: float) -> Floats:
     return middles
 
 
+def _beyond(law: Law, x: Floats, side: int) -> Floats:
+    """The nearest point that may be asked, on the left (-1) or the right (1) of each x."""
+    if isinstance(law, Rows):
+        return law.x.take(np.searchsorted(law.x, x) - (side < 0), mode="clip")
+    return law.near(x)
+
+
 def _asked(study: Study, x: Floats, tags: Ints) -> Found:
     wanted = np.isfinite(x)
     return [(study.ask(x[wanted]), tags[wanted])] if wanted.any() else []
-
-
-def _seen_near(x: Floats, first: Ints, last: Ints, at: Floats, reach: Floats) -> Bools:
-    """Whether some x[first..last] lies within reach of `at`."""
-    index = first_at_least(x, first, last, at - reach)
-    return x[index] <= at + reach

@@ -92,9 +92,8 @@ def screen(cls: CheckedClass, sample: Sample, edges: Ints) -> Obstacles:
     """The windows' edges, and what short stretches show at ever wider strides."""
     found = Obstacles(edges - 1, edges, np.zeros(len(edges), dtype=bool))
     stride, span = 1, cls.freedom
-    chunk = (
-        CHUNK if "screen" in cls.hooks.implemented else 4 * CHUNK
-    )  # the core's own screen skips most points
+    # The core's own screen skips most points, so it can take more at once.
+    chunk = CHUNK if "screen" in cls.hooks.implemented else 4 * CHUNK
     while stride * span < np.diff(found.last).max():
         thinned = sample[::stride]
         flags = [cls.screen(*thinned[i : i + chunk + span]) for i in range(0, len(thinned) - span, chunk)]
