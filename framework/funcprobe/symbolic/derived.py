@@ -38,7 +38,7 @@ def evaluate(cls: CheckedClass, members: Floats, x: Floats) -> Floats:
 
 
 def expression(cls: CheckedClass, member: Floats, lo: float, hi: float, tol: float) -> str:
-    if "evaluate" in cls.hooks.implemented and not isinstance(cls.plugin, FormulaClass):
+    if "evaluate" in cls.hooks.implemented:
         # The member is the plugin's own vector, so find the formula's parameters from its values.
         x = np.linspace(lo, hi, 65)
         by_formula = CheckedClass(FormulaClass(str(cls.formula()), domain_of(cls)))
@@ -46,7 +46,7 @@ def expression(cls: CheckedClass, member: Floats, lo: float, hi: float, tol: flo
         fit = by_formula.fit(x, y, tol / 4) if np.isfinite(y).all() else None
         if fit is None or fit.member is None:
             return f"{cls.name}[{', '.join(map(repr, member.tolist()))}](x)"
-        return expression(by_formula, fit.member, lo, hi, tol / 2)
+        return by_formula.expression(fit.member, lo, hi, tol / 2)
     return spelled(_curves(cls, len(member)), member, lo, hi, tol)
 
 
@@ -88,8 +88,6 @@ def _tree(cls: CheckedClass) -> Node:
 
 
 def _curves(cls: CheckedClass, size: int) -> Curves:
-    if isinstance(cls.plugin, FormulaClass):
-        return cls.plugin.curves
     if len(names := (tree := _tree(cls)).parameters) != size:
         raise cls.hooks.broken("fit", f"gives members of {size} numbers, but its formula has {list(names)}")
     return Curves(tree, names)

@@ -12,12 +12,11 @@ from funcprobe.symbolic.deadline import tick
 from funcprobe.symbolic.identities import pivots, probes
 from funcprobe.symbolic.intervals import Interval, enclose
 from funcprobe.symbolic.numeric import evaluate, to_float
-from funcprobe.symbolic.shape import Grade, at, core_of, grade, is_member, spots
+from funcprobe.symbolic.shape import TINY, Grade, at, core_of, grade, is_member, spots
 from funcprobe.symbolic.tree import JUMPS, Node, add, bind, derivative, symbol
 from funcprobe.symbolic.upper import UNBOUNDED, Bound
 
 Point = Mapping[str, Fraction]
-_TINY = Fraction(1, 2**100)
 
 
 def random_parameters(tree: Node, domain: Interval, count: int) -> Floats:
@@ -47,7 +46,7 @@ def interior_members(tree: Node, domain: Interval) -> Iterator[Point]:
         )
     for row in rows[np.argsort(2 * np.isnan(y).sum(axis=1) - lively, kind="stable")[:24]]:
         point = {name: Fraction(f"{value:.12g}") for name, value in zip(tree.parameters, row, strict=True)}
-        if is_member(tree, domain, at(point, _TINY)):
+        if is_member(tree, domain, at(point, TINY)):
             yield point
 
 

@@ -23,7 +23,7 @@ from funcprobe.symbolic.identities import (
 from funcprobe.symbolic.intervals import Interval, ball, enclose
 from funcprobe.symbolic.inversion import Solution, solve_for
 from funcprobe.symbolic.numeric import evaluate, rounding_error, to_float
-from funcprobe.symbolic.shape import at, is_member, resolved, spots, unreal_part
+from funcprobe.symbolic.shape import TINY, at, is_member, resolved, spots, unreal_part
 from funcprobe.symbolic.spans import span_of
 from funcprobe.symbolic.stages import SIGN, Stage, Y, stages
 from funcprobe.symbolic.terms import expanded, is_plainly_zero
@@ -108,7 +108,7 @@ def _candidate(
 
 def _by_range(tree: Node, function: Node, domain: Interval) -> Answer | None:
     for x in spots(domain, 8):
-        around = at({"x": x}, Fraction(1, 2**200))
+        around = at({"x": x}, TINY**2)
         if enclose(tree, around).avoids(enclose(function, around)):
             return False, None, f"no member has its value near x = {float(x):.6g}"
     return None

@@ -7,13 +7,12 @@ from fractions import Fraction
 from funcprobe.symbolic.deadline import attempt
 from funcprobe.symbolic.intervals import POSITIVE, Interval, enclose
 from funcprobe.symbolic.lower import Point, interior_members
-from funcprobe.symbolic.shape import Grade, at, grade, is_member, spots
+from funcprobe.symbolic.shape import TINY, Grade, at, grade, is_member, spots
 from funcprobe.symbolic.terms import collected
 from funcprobe.symbolic.tree import ONE, Node, bind, derivative, symbol
 from funcprobe.symbolic.upper import Bound
 
 _WAVES = ("sin", "cos", "tan")
-_TINY = Fraction(1, 2**100)
 
 
 def by_oscillation(tree: Node, domain: Interval) -> Bound | None:
@@ -38,7 +37,7 @@ def _oscillates(tree: Node, domain: Interval, name: str, fixed: Point) -> bool:
     if not is_member(tree, domain, at(fixed) | {name: POSITIVE}):
         return False
     x = spots(domain, 3)[1]
-    near = Interval(x - _TINY, x + _TINY)
+    near = Interval(x - TINY, x + TINY)
     member = bind(tree, fixed)
     # The zeros of one sine are enough, if the other factors never vanish.
     zeros = [
@@ -53,7 +52,7 @@ def _oscillates(tree: Node, domain: Interval, name: str, fixed: Point) -> bool:
     rate = derivative(speed.args[0], name) if speed.op == "exp" else speed
     if not (power or (not rate.names and enclose(rate, {}).positive)):  # either takes every large value
         return False
-    values = [enclose(member, {"x": near} | at({name: Fraction(w, 7)}, _TINY)) for w in (3, 5, 8, 13)]
+    values = [enclose(member, {"x": near} | at({name: Fraction(w, 7)}, TINY)) for w in (3, 5, 8, 13)]
     acts = all(value.bounded for value in values) and min(v.hi for v in values) < max(v.lo for v in values)
     return acts and grade(u, near) is Grade.ANALYTIC and enclose(derivative(u), {"x": near}).nonzero
 

@@ -11,20 +11,9 @@ import flint
 from funcprobe.symbolic.deadline import attempt
 from funcprobe.symbolic.intervals import MONOTONE, Box, End, Interval, enclose, hull, truth
 from funcprobe.symbolic.terms import collected
-from funcprobe.symbolic.tree import (
-    KINKS,
-    ONE,
-    Node,
-    X,
-    add,
-    call,
-    derivative,
-    mul,
-    node,
-    simplified,
-)
+from funcprobe.symbolic.tree import KINKS, ONE, Node, X, add, call, derivative, mul, node, simplified
 
-ENTIRE = ("exp", "sin", "cos", "sinh", "cosh", "erf")
+TINY = Fraction(1, 2**100)
 _SPLITS = 40
 
 
@@ -67,7 +56,7 @@ def bounds(tree: Node, box: Box) -> Interval:
         return found
     if tree.op == "+" and (square := enclose(_factored(tree), box)).lo >= 0:
         found = square
-    slope = derivative(tree) if _everywhere_smooth(tree) else None
+    slope = derivative(tree) if all(is_smooth(part) for part in tree.walk() if part.varies) else None
     parts: list[Interval] = []
     waiting = [box["x"]]
     while waiting and len(parts) + len(waiting) < _SPLITS:
@@ -103,13 +92,11 @@ def _along(tree: Node, slope: Node | None, box: Box) -> Interval:
     return Interval(lo, hi, open_lo, open_hi)
 
 
-def _everywhere_smooth(tree: Node) -> bool:
-    return all(
-        part.op in ("+", "*", "name", "tanh", "atan", *ENTIRE)
-        or ((part.args[-1].integer or 0) > 0 and part.op == "**")
-        for part in tree.walk()
-        if part.varies
-    )
+def is_smooth(part: Node) -> bool:
+    """Whether the outermost operation is analytic on the whole line."""
+    if part.op == "**":
+        return (part.args[1].integer or 0) > 0
+    return part.op in ("+", "*", "name", "tanh", "atan", "asinh", "exp", "sin", "cos", "sinh", "cosh", "erf")
 
 
 def resolved(tree: Node, domain: Interval) -> Node:
@@ -272,7 +259,7 @@ def unreal_part(tree: Node, domain: Interval) -> Node | None:
     if tree.parameters or not (root or tree.op in ("log", "asin", "acos", "atanh")):
         return None
     room = tree.args[0] if tree.op in ("log", "**") else ONE - tree.args[0] ** 2
-    values = (enclose(room, at({"x": x}, Fraction(1, 2**200))) for x in far_and_near(domain))
+    values = (enclose(room, at({"x": x}, TINY**2)) for x in far_and_near(domain))
     return tree if any(value.negative for value in values) else None
 
 

@@ -8,7 +8,7 @@ from funcprobe.results import counted
 from funcprobe.symbolic.branches import branches
 from funcprobe.symbolic.deadline import attempt
 from funcprobe.symbolic.intervals import LINE, MONOTONE, End, Interval, enclose
-from funcprobe.symbolic.shape import ENTIRE, Grade, bounds, grade, is_monotone, kinks
+from funcprobe.symbolic.shape import Grade, bounds, grade, is_monotone, is_smooth, kinks
 from funcprobe.symbolic.spans import span_of
 from funcprobe.symbolic.stages import Stage, stages
 from funcprobe.symbolic.terms import Monomial, as_quotient, expanded, terms_of, with_exponentials
@@ -92,9 +92,7 @@ def _pinned(tree: Node, x: End) -> bool:
     if isinstance(x, float):
         return False
     continuous = all(
-        part.op in ("+", "*", "name", "tanh", "atan", "asinh", *ENTIRE)
-        or (part.op == "**" and (part.args[1].integer or 0) > 0)
-        or (part.op in ("log", "**") and enclose(bind(part.args[0], {"x": x}), {}).positive)
+        is_smooth(part) or (part.op in ("log", "**") and enclose(bind(part.args[0], {"x": x}), {}).positive)
         for part in tree.walk()
         if part.varies
     )

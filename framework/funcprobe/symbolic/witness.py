@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from funcprobe.arrays import Floats
+from funcprobe.arrays import Floats, Ints
 from funcprobe.symbolic.deadline import attempt, tick
 from funcprobe.symbolic.identities import coordinates, nonzero_at, provably_independent, vanishes
 from funcprobe.symbolic.intervals import Interval, enclose
@@ -36,8 +36,8 @@ def find_collision(tree: Node, domain: Interval) -> Collision | None:
     sites = sorted(
         {*(x for part in cuts[:12] for x in spots(part, 48 // len(cuts[:12]))), *far_and_near(domain)}
     )
-    for search in (_from_null_space, _from_grid):
-        for first, second, site in attempt(lambda s: list(s(tree, domain, cuts, sites)), search) or ():
+    for search in (_from_null_space(tree, domain, cuts, sites), _from_grid(tree, domain, sites)):
+        for first, second, site in attempt(lambda pairs: list(pairs), search) or ():
             if found := attempt(_confirm, tree, domain, first, second, site):
                 return found
     return None
@@ -63,7 +63,7 @@ def _from_null_space(
 
 
 def _from_grid(
-    tree: Node, domain: Interval, cuts: list[Interval], sites: list[Fraction]
+    tree: Node, domain: Interval, sites: list[Fraction]
 ) -> Iterator[tuple[Values, Values, Fraction]]:
     """Pairs of simple members whose floats are equal around a site and unequal elsewhere."""
     choices, names = _simple_values(tree, domain), tree.parameters
@@ -113,7 +113,7 @@ def _simple_values(tree: Node, domain: Interval) -> list[Node]:
     return list(dict.fromkeys(values))
 
 
-def _simplest_picks(choices: int, parameters: int) -> np.ndarray[tuple[int, int], np.dtype[np.int64]]:
+def _simplest_picks(choices: int, parameters: int) -> Ints:
     """Rows of indices into the choices: all of them, or a sample that favours the early ones."""
     if choices**parameters <= _MEMBERS:
         picks = np.indices((choices,) * parameters).reshape(parameters, -1).T

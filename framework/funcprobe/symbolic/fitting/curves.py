@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from funcprobe.arrays import Floats
+from funcprobe.arrays import Floats, Ints
 from funcprobe.symbolic.fitting.minimax import least_squares
 from funcprobe.symbolic.numeric import Inputs, evaluate
 from funcprobe.symbolic.tree import ZERO, Node, derivative
@@ -137,7 +137,7 @@ class Curves:
         return members
 
 
-def _skeleton(x: Floats, count: int) -> np.ndarray[tuple[int, int], np.dtype[np.int64]]:
+def _skeleton(x: Floats, count: int) -> Ints:
     """A few points of each row: some evenly spaced in x, and some in rank, for rows with clusters."""
     points = x.shape[1]
     if points <= 2 * count:

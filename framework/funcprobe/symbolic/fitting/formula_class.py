@@ -17,6 +17,7 @@ from funcprobe.symbolic.intervals import Interval
 from funcprobe.symbolic.numeric import to_float
 from funcprobe.symbolic.parser import parse
 from funcprobe.symbolic.shape import at, is_member, resolved
+from funcprobe.symbolic.spelling import spelled
 from funcprobe.symbolic.tree import JUMPS, ZERO, bind
 from funcprobe.symbolic.verification import TIME_LIMIT
 
@@ -49,6 +50,10 @@ class FormulaClass(FunctionClass):
     @hookimpl
     def evaluate(self, members: Floats, x: Floats) -> Floats:
         return self.curves.values(members, x)
+
+    @hookimpl
+    def expression(self, member: Floats, lo: float, hi: float, tol: float) -> str:
+        return spelled(self.curves, member, lo, hi, tol)
 
     @hookimpl
     def fit_batch(self, x: Floats, y: Floats, tol: Floats) -> Fits:

@@ -41,13 +41,8 @@ def search(
                 inconsistent[rows[proved]] = True
                 certificates[rows[proved]] = points[proved][:, np.arange(width) % points.shape[1]]
             live = ~(fitted | inconsistent)[rows] & np.isfinite(values).all(axis=1)
-            rows, trials, values, target, room = (
-                rows[live],
-                trials[live],
-                values[live],
-                target[live],
-                room[live],
-            )
+            rows = rows[live]
+            trials, values, target, room = (part[live] for part in (trials, values, target, room))
             if not len(rows):
                 return
             if step == 0:
