@@ -16,7 +16,7 @@ from funcprobe.oracles.by_hand import ByHand
 from funcprobe.oracles.caller import TRIAL_QUERIES, Batch, Caller
 from funcprobe.oracles.calls import Function
 from funcprobe.oracles.command import Command
-from funcprobe.oracles.dispatch import BATCH_POINTS, Pace, Parallel, Serial
+from funcprobe.oracles.dispatch import Pace, Parallel, Serial
 from funcprobe.oracles.progress import ProgressLine
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from funcprobe.oracles.ledger import Answers, Ledger
     from funcprobe.oracles.sheet import Sheet
 
-__all__ = ["BATCH_POINTS", "RECHECKED", "TRIAL_QUERIES", "Access", "Meter"]
+__all__ = ["RECHECKED", "TRIAL_QUERIES", "Access", "Meter"]
 
 RECHECKED = 14  # stored answers that f must repeat before a ledger is trusted
 _STREAM = int.from_bytes(b"funcprobe")

@@ -92,8 +92,7 @@ class Program:
         self._drain(_GRACE_SECONDS)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE_SECONDS / 10)
-        extra = self._output.strip().partition(b"\n")[0].decode(errors="replace")
-        if not isinstance(read_value(extra), str):
+        if not isinstance(read_value(extra := self._excerpt()), str):
             raise self._failure(f"printed the answer {extra!r} after it had answered every point")
         self.kill()
 

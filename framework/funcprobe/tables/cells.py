@@ -106,7 +106,7 @@ class _Mixed:
 
 
 class CellReader:
-    """Collects one column. `place` names it in messages, as in "column 'price' of a.csv"."""
+    """Collects one column. `place` names it in messages."""
 
     def __init__(
         self, place: str, role: str, numbers: Sequence[NumberSpelling], date_format: str | None

@@ -91,8 +91,7 @@ class _Typed(Sheet):
             return column_of(self.title(column), cells)
         text = stripped(pl.Series(cells).cast(pl.String).to_frame()).to_series()
         numbers = number_spellings(text.drop_nulls().head(100), None, self._format.get("decimal"))
-        place = f"{self.file} (column {self.title(column)})"
-        reader = CellReader(place, role, numbers, self._format.get("date_format"))
+        reader = CellReader(self.place(column), role, numbers, self._format.get("date_format"))
         reader.add(text, origin.numbers)
         return reader.finish()
 

@@ -35,9 +35,7 @@ class Grid(Sheet):
 
     def _read(self, roles: Mapping[int, str]) -> tuple[dict[int, Column], Origin]:
         readers = {
-            column: CellReader(
-                f"{self.file} (column {self.title(column)})", role, self._numbers, self._date_format
-            )
+            column: CellReader(self.place(column), role, self._numbers, self._date_format)
             for column, role in sorted(roles.items())
         }
         row, numbers = self._start + 1, []

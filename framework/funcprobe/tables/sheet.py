@@ -32,6 +32,10 @@ class Sheet(ABC):
     def title(self, column: int) -> str:
         return "index" if column == INDEX else " ".join(self.headings[column].names) or str(column + 1)
 
+    def place(self, column: int) -> str:
+        """A column as messages name it."""
+        return f"{self.file} (column {self.title(column)})"
+
     def read(self, roles: Mapping[int, str]) -> tuple[list[Column], Origin]:
         """Some columns, each as an "x" (numbers or dates), a "value" (numbers or labels), a "label"
         (text as it is written) or "mixed" (numbers and text, cell by cell)."""
