@@ -73,10 +73,15 @@ def speed_ups():
             kind = "a point at a time" if f is sleeps else "vectorised"
             cells = f"{alone['queries']:,} | {serial:.1f} s | {parallel:.2f} s | {serial / parallel:.1f}"
             print(f"| {name} | {kind} | {seconds} s | {cells} | {ceiling(question):.1f} |", flush=True)
-    began = time.perf_counter()
-    with fp.parallel(workers=WORKERS) as executor:
-        CHECK_SMALL(np.floor, executor=executor)
-    print(f"\nStarting and stopping the workers takes a further {time.perf_counter() - began:.1f} s.\n")
+
+
+def start_up():
+    print(f"| {WORKERS} workers | Started, used and stopped in |\n|---|---|")
+    for name, fork in [("`--workers` on Linux, or `fork=True`", True), ("`fp.parallel`", False)]:
+        began = time.perf_counter()
+        with fp.parallel(workers=WORKERS, fork=fork) as executor:
+            CHECK_SMALL(np.floor, executor=executor)
+        print(f"| {name} | {time.perf_counter() - began:.2f} s |", flush=True)
 
 
 def overheads():
@@ -97,8 +102,10 @@ def overheads():
 
 
 def main():
-    speed_ups()
-    overheads()
+    CHECK_SMALL(np.floor)  # makes the imports, which are not the workers' cost
+    for table in (start_up, overheads, speed_ups):
+        table()
+        print()
 
 
 if __name__ == "__main__":
