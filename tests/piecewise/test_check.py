@@ -112,6 +112,14 @@ def test_a_pool_with_a_piece_for_each_row_is_accepted(pieces):
     assert verdicts(fp.Pool(np.arange(5000), abs), "constant", pieces, 1, domain=None)[0].decision == "accept"
 
 
+def test_an_unknown_fit_hides_no_proof():
+    # Zeros and one more point fit an absurdly steep member, which the class can neither give nor rule out.
+    def f(x):
+        return np.select([x < 3.1, x < 7.2], [np.exp(0.3 * x), 0], 2 * np.exp(-x))
+
+    assert verdicts(f, "a*exp(b*x)", 2, 1, domain=(0, 10))[0].decision == "reject"
+
+
 def test_a_sine_with_a_huge_phase_is_one_sine():
     assert verdicts(lambda x: np.sin(x + 1e6), "shifted-sine", 1, 1)[0].decision == "accept"
 

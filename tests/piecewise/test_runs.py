@@ -33,7 +33,7 @@ def test_batched_runs_are_the_greedy_ones(degree, seed, size, windows):
         i for window in pairwise(edges) for i in greedy_starts(cls, sample, *window)
     ]
     assert runs.proved_breaks == len(runs) - (len(edges) - 1)
-    for first, last in zip(runs.proof[runs.proof >= 0], runs.stops[runs.proof >= 0], strict=True):
+    for first, last in runs.proofs:
         assert cls.fit(*sample[first : last + 1]).status == "inconsistent"
 
 

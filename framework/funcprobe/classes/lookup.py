@@ -21,7 +21,7 @@ def function_class(spec: ClassLike, domain: tuple[float, float] | None = None) -
         return cls
     if not isinstance(spec, str):
         raise InputError(f"the class must be a name, a formula or a FunctionClass, not {spec!r}")
-    if not re.search(r"(?<![A-Za-z_])x(?!\w)", spec):
+    if not re.search(r"(?<![A-Za-z_])x(?![A-Za-z0-9_])", spec):
         raise InputError(f"{registry().unknown('class', spec)}. A formula must contain x")
     from funcprobe.symbolic import derived
 

@@ -136,7 +136,7 @@ def draw_blocks(study: Study, setting: Setting, count: int) -> tuple[Draws, Sket
     for lo, hi in (fit.brackets[piece].T, fit.brackets.take(piece + 1, axis=0, mode="clip").T):
         blurred |= (lo < fresh.x) & (fresh.x < hi) & (law.below(hi) - law.below(lo) <= 2 * grain)
 
-    proved = np.bincount(block, sketch.runs.proof >= 0, count).astype(float)
+    proved = np.diff(np.searchsorted(sketch.runs.proofs[:, 0], sketch.edges)).astype(float)
     draws = Draws(
         setting=setting,
         batches=np.array([count]),

@@ -22,15 +22,15 @@ _STRIDE = 4
 class Runs:
     """Run i is sample[starts[i]:stops[i]].
 
-    `proof[i]`, unless it is -1, starts a stretch up to stops[i], inclusive, that provably fits no
-    member. A point that no member was found for is a run of its own with a NaN member, and it is
-    `impossible` if there provably is none.
+    Each row of `proofs` is the first and last index of a stretch that provably fits no member, and they
+    overlap at most in an end point. A point that no member was found for is a run of its own with a NaN
+    member, and it is `impossible` if there provably is none.
     """
 
     starts: Ints
     stops: Ints
     members: Floats
-    proof: Ints
+    proofs: Ints
     fitted: Bools
     impossible: Bools
 
@@ -39,12 +39,14 @@ class Runs:
 
     @property
     def proved_breaks(self) -> int:
-        return int(np.count_nonzero(self.proof >= 0))
+        return len(self.proofs)
 
     def mirrored(self, size: int) -> "Runs":
         """The same runs in the reversed sample, without their proofs."""
-        starts, stops, unproved = size - self.stops[::-1], size - self.starts[::-1], np.full(len(self), -1)
-        return Runs(starts, stops, self.members[::-1], unproved, self.fitted[::-1], self.impossible[::-1])
+        starts, stops = size - self.stops[::-1], size - self.starts[::-1]
+        return Runs(
+            starts, stops, self.members[::-1], self.proofs[:0], self.fitted[::-1], self.impossible[::-1]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,9 +139,13 @@ def settle(
             obstacles = obstacles.plus(recent[cut], ends[cut], proved[cut])
             chain = obstacles.chain()
         tested, reached, known = _merged(tested, reached, known, recent, ends, fits)
-    proof = np.where(obstacles.proved[chain[1:]], obstacles.first[chain[1:]], -1)
+    if (~obstacles.proved).sum() > len(edges):  # a cut at an unknown fit can push a proved one off the chain
+        sure = np.flatnonzero(obstacles.proved)
+        chain = sure[Obstacles(obstacles.first[sure], obstacles.last[sure], obstacles.proved[sure]).chain()]
+    chain = chain[obstacles.proved[chain]]
+    proofs = np.column_stack([obstacles.first[chain], obstacles.last[chain]])
     members, fitted, impossible = known.members[place], known.consistent[place], known.inconsistent[place]
-    return Runs(starts, stops, members, proof, fitted, impossible), obstacles
+    return Runs(starts, stops, members, proofs, fitted, impossible), obstacles
 
 
 def _merged(

@@ -103,6 +103,7 @@ class Study:
 
     def _ask_pilot(self, x: Floats) -> Floats:
         y = self.oracle(x)
+        self._keep(x, y)
         self._pilot.append((x.ravel(), y.ravel()))
         return y
 

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-import numpy as np
-
 from funcprobe.arrays import Values
 from funcprobe.piecewise.runs import Runs
 from funcprobe.piecewise.sample import Sample
@@ -82,11 +80,7 @@ def witness_of(study: Study, sample: Sample, runs: Runs, pieces: float) -> Witne
     if runs.impossible.any():
         sets = [sample[runs.starts[runs.impossible][:1]]]
     elif runs.proved_breaks >= pieces:
-        chosen = np.flatnonzero(runs.proof >= 0)[: int(pieces)]
-        sets = [
-            sample[first : last + 1]
-            for first, last in zip(runs.proof[chosen], runs.stops[chosen], strict=True)
-        ]
+        sets = [sample[first : last + 1] for first, last in runs.proofs[: int(pieces)].tolist()]
     else:
         return None
     axis, codec = study.oracle.axis, study.oracle.codec
