@@ -76,6 +76,10 @@ def test_another_file_is_refused(change, message):
         fp.fit_from_json(json.dumps(data | change))
 
 
+def test_a_label_cannot_write_to_the_terminal():
+    assert "\x1b" not in str(fp.recover(fp.Table([1, 2], ["\x1b[2J", "ok"]), "constant"))
+
+
 def test_a_label_is_never_read_as_a_formula():
     fit = fp.recover(lambda x: "x" if x < 0.5 else "2*x", "constant", domain=(0, 1), rng=0)
     with pytest.raises(fp.InputError, match="labels"):

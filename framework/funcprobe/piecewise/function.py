@@ -161,7 +161,7 @@ class PiecewiseFunction(Result):
         if self.cls.degree == 0 and (self.codec.labels or self.codec.offset):
             value = self.codec.decode(self.cls.evaluate(member, np.array([lo])))[0]
             if not isinstance(value, float):
-                return str(value)
+                return str(value) if str(value).isprintable() else repr(value)
         text = self.cls.expression(member, lo, hi, float(self.slack[piece]))
         return f"{self.codec.offset} + {text}".replace("+ -", "- ") if self.codec.offset else text
 
