@@ -51,8 +51,8 @@ def by_access():
 
 
 def commands(folder):
-    for module in ("numpy", "funcprobe"):
-        yield f"`python -c 'import {module}'`", duration(process("-c", f"import {module}", repeats=15)[0])
+    for code in ("import numpy", "import funcprobe", "from funcprobe import check"):
+        yield f"`python -c '{code}'`", duration(process("-c", code, repeats=15)[0])
     lines = [
         "check floor(1e6*x) --class constant --pieces 1e6 --domain 0 1 --eps 0.1",
         "count floor(1e6*x) --class constant --domain 0 1 --eps 0.1",

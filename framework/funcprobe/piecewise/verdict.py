@@ -36,7 +36,7 @@ class Witness:
     def __repr__(self) -> str:
         if self.single_point:
             x, y = self.sets[0]
-            return f"The witness is a single point: no member takes the value {y[:1].tolist()[0]!r} at x = {x[0]}."
+            return f"The witness is a single point: no member takes the value {y[0]} at x = {x[0]}."
         spans = [f"[{spell(x[0])}, {spell(x[-1])}]" for x, _ in self.sets[:3]]
         more = f" and {len(self) - 3:,} more" if len(self) > 3 else ""
         more += " (UTC)" * self.utc
