@@ -14,7 +14,7 @@ import funcprobe as fp
 ROWS = np.arange(60)
 STEP = (ROWS >= 37).astype(int)
 WORDS = ["low"] * 37 + ["high"] * 23
-DAYS = np.datetime64("2024-01-01") + ROWS
+DAYS = np.datetime64("2024-01-01") + ROWS.astype("m8[D]")
 CLASSES = ["constant", "polynomial(1)"]
 
 
@@ -103,7 +103,7 @@ def test_dates_in_any_unit_come_back_as_dates(x):
 
 
 def test_nanoseconds_over_years_come_back_exactly():
-    x = np.datetime64("2001-01-01", "ns") + ROWS * (10**16 + 1)
+    x = np.datetime64("2001-01-01", "ns") + (ROWS * (10**16 + 1)).astype("m8[ns]")
     assert_step(fp.Table(x, STEP), "constant", x[37])
 
 
@@ -149,7 +149,12 @@ def test_a_missing_value_is_named_or_skipped_without_loss(y):
 
 @pytest.mark.parametrize(
     "x",
-    [[1.0, np.inf], [date(2024, 1, 1), pd.NaT], np.array(["2024", "NaT"], dtype="M8"), [[1, 2], [3, None]]],
+    [
+        [1.0, np.inf],
+        [date(2024, 1, 1), pd.NaT],
+        np.array(["2024", "NaT"], dtype="M8[Y]"),
+        [[1, 2], [3, None]],
+    ],
 )
 def test_a_missing_x_is_named_or_skipped(x):
     with pytest.raises(fp.InputError, match="row 1 has no x"):

@@ -82,7 +82,7 @@ class Axis:
         ticks = times.astype(self.dtype, copy=False)
         positions = _less(ticks.view(np.int64), self.origin)
         if times.dtype != ticks.dtype:  # a time between two ticks lies between their positions
-            start, end = (ticks + step for step in (0, 1))
+            start, end = ticks, (ticks.view(np.int64) + 1).view(ticks.dtype)
             positions += (times - start) / ((end - times) + (times - start))
         positions[np.isnat(times)] = np.nan
         return positions

@@ -72,7 +72,8 @@ class Codec:
         if kind == "O":
             return np.fromiter(map(self._encode_one, values), float, len(values))
         distinct, index = np.unique(values, return_inverse=True)
-        return np.fromiter(map(self._encode_one, as_items(distinct)), float, len(distinct))[index]
+        codes: Floats = np.fromiter(map(self._encode_one, as_items(distinct)), float, len(distinct))
+        return codes[index]
 
     def decode(self, y: Floats) -> Values:
         if not (self.offset or self.labels):

@@ -60,8 +60,8 @@ def _nearest_approach(difference: Difference, a: Floats, b: Floats, tol: Floats)
     root, depth = a.copy(), np.full(len(a), np.inf)
     # Three points rule out nearly every jump: D keeps its sign, and about its size.
     glance = difference(slice(None), np.array([a, a + (b - a) / 2, b]).T)
-    least, most = glance.min(axis=1), glance.max(axis=1)
-    rows = np.flatnonzero(~((2 * least > most + tol) | (2 * most < least - tol)))
+    bottom, top = glance.min(axis=1), glance.max(axis=1)
+    rows = np.flatnonzero(~((2 * bottom > top + tol) | (2 * top < bottom - tol)))
     lo, hi = a[rows], b[rows]
     for _ in range(30 if len(rows) else 0):
         x = (lo + (hi - lo) * _GRID[:, None]).T

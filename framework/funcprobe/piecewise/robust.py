@@ -137,7 +137,7 @@ def _best_pieces(candidates: Candidates, weights: Ints, pieces: int, price: int)
             last_start[i + 1, gains] = began[leader, gains]
     chosen, stop = [], len(weights)
     for column in range(int((best[1:] - price * columns).argmax()), -1, -1):
-        chosen.append((last_candidate[stop, column], stop := last_start[stop, column]))
+        chosen.append((last_candidate[stop, column], stop := int(last_start[stop, column])))
         if not any(map(len, candidates.matching[:stop])):
             break
     candidate, start = np.array(chosen[::-1], dtype=np.int64).T

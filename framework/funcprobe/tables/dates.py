@@ -112,7 +112,7 @@ def _parsed(cells: pl.Series, format: str, fine: bool) -> Values:
     valid = (lo <= times) & (times < hi)
     if fine:
         times = cells.str.to_datetime(format, time_unit="ns", strict=False, cache=False).to_numpy()
-    return np.where(valid, times, np.datetime64("NaT"))
+    return np.where(valid, times, np.array("NaT", dtype=times.dtype))
 
 
 def _has_zone(format: str) -> bool:

@@ -49,7 +49,8 @@ class Gaussian(OneParameter):
         z = self._distance(np.abs(y), 0) + 1
         relative = max(1e-11, 64 * precision) + 4 * precision * z * (z + np.abs(x))
         floor = 1e-320 if precision <= _EPS else 1e-42
-        return np.abs(y) * relative + floor * max(1, self.constant)
+        tol: Floats = np.abs(y) * relative + floor * max(1, self.constant)
+        return tol
 
     @hookimpl
     def graph_dimension(self) -> int:

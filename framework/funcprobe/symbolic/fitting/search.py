@@ -77,7 +77,8 @@ def _parts(x: Floats, partial: bool) -> Ints:
     first = np.zeros_like(last)
     ends = [(first, last), (first, last - 1), (first + 1, last), (first, last // 2), (last // 2, last)]
     lo, hi = np.array(ends[: None if partial else 1]).transpose(1, 2, 0).reshape(2, -1, 1)
-    return np.clip(np.clip(np.arange(x.shape[1]), lo, hi), 0, x.shape[1] - 1)
+    index: Ints = np.clip(np.arange(x.shape[1]), lo, hi)
+    return index.clip(0, x.shape[1] - 1)
 
 
 def _softened(values: Floats, y: Floats, tol: Floats, reach: float) -> tuple[Floats, Floats]:
