@@ -92,3 +92,12 @@ def test_bad_tables_name_their_cause(rng):
     x[3, 5] = np.nan
     with pytest.raises(fp.InputError, match="row 3"):
         measure(x, y)
+
+
+@pytest.mark.parametrize("of", ["linear", "additive"])
+@pytest.mark.parametrize("span", [1e6, 1e8, 1e10])
+def test_a_small_difference_of_two_columns_counts(of, span, rng):
+    start, duration = 1.7e9 + span * rng.random(3000), rng.uniform(0, 10, 3000)
+    noise = rng.normal(0, duration.std(), 3000)
+    result = measure(np.column_stack([start, start + duration, start]), duration + noise, of=of)
+    assert result.low <= 0.5 <= result.high < 0.6

@@ -12,6 +12,8 @@ from funcprobe_plugins.estimators.splines import FEWEST_FEATURES, Splines
 MOST_FEATURES = 5000
 _MOST_DRAWN = 1000  # features, when the rows are ours to draw: beyond, other methods take less time
 _SPARE = 5  # rows beyond the features
+_RESOLVED = 1e-10  # the least mean square of a feature's own part that the normal equations resolve
+_ROUNDING = 1e-24  # and the least that is more than rounding
 
 
 class Regression(Estimator):
@@ -60,7 +62,7 @@ class _Fit:
         self._gram = np.zeros((width + 2, width + 2))  # of 1, the features and y
         self._rows = 0
 
-    def residuals(self, sample: Sample) -> tuple[Floats, int]:
+    def residuals(self, sample: Sample, refine: bool = True) -> tuple[Floats, int]:
         """The residuals of the best fit, and its rank with the constant."""
         from scipy.linalg import cho_solve, lapack
 
@@ -68,11 +70,29 @@ class _Fit:
             block = np.column_stack([np.ones(len(points)), self._features(points), sample.y[rows]])
             self._gram += block.T @ block
         self._rows = len(sample.y)
-        factor, order, rank, _ = lapack.dpstrf(self._gram[:-1, :-1], tol=1e-12 * self._rows)
-        kept, slopes = order[:rank] - 1, np.zeros(self._width + 1)
-        slopes[kept] = cho_solve((factor[:rank, :rank], False), self._gram[kept, -1])
-        fitted = [self._features(points) @ slopes[1:] for _, points in sample.chunks(0, self._width)]
-        return sample.y - slopes[0] - np.concatenate(fitted), int(rank)
+        factor, order, rank, _ = lapack.dpstrf(self._gram[:-1, :-1], tol=_RESOLVED * self._rows)
+        kept, targets = order[:rank] - 1, np.append(order[rank:] - 1, -1)
+        # Each column weighs 1 and the features: first to fit a feature that was left out, and last to fit y.
+        weights = np.zeros((self._width + 1, len(targets)))
+        weights[kept] = cho_solve((factor[:rank, :rank], False), self._gram[np.ix_(kept, targets)])
+        weights[targets[:-1], np.arange(len(targets) - 1)] = -1
+        fitted, squares = [], np.zeros(len(targets) - 1)
+        for _, points in sample.chunks(0, self._width):
+            block = weights[0] + self._features(points) @ weights[1:]
+            fitted.append(block[:, -1].copy())
+            squares += (block[:, :-1] ** 2).sum(axis=0) / self._rows
+        if refine and len(faint := np.flatnonzero(squares > _ROUNDING)):
+            return self._with(weights[:, faint] / np.sqrt(squares[faint])).residuals(sample, refine=False)
+        return sample.y - np.concatenate(fitted), int(rank)
+
+    def _with(self, weights: Floats) -> "_Fit":
+        """Adds small differences of features, magnified: y may be the time between two timestamps."""
+
+        def features(points: Floats) -> Floats:
+            own = self._features(points)
+            return np.hstack([own, weights[0] + own @ weights[1:]])
+
+        return _Fit(features, self._width + weights.shape[1])
 
 
 def _estimate(problem: Problem, y: Floats, residuals: Floats, rank: int) -> Estimate:
