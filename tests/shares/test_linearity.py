@@ -1,6 +1,7 @@
 import json
 import math
 import tracemalloc
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -234,3 +235,21 @@ def test_a_plan_compares_the_estimators_and_predicts_the_choice():
     assert plan.queries is None
     assert "chebyshev" in str(plan)
     assert fp.plan_linearity(10**6, method="chebyshev").queries == 2 * 96 * 7**3 * 64**2
+
+
+@pytest.mark.parametrize("n", [4, 50])
+@pytest.mark.parametrize("offset", [2**60, 10**30, Fraction(10**30, 3)])
+def test_an_offset_does_not_blur_exact_values(n, offset):
+    def f(x):
+        return (x[:, 0] + x[:, 1] * x[:, 2]).astype(np.int64)
+
+    def shifted(x):
+        return (f(x) if offset == 2**60 else f(x).astype(object)) + offset
+
+    assert fp.linearity(shifted, n, rng=0).share == pytest.approx(fp.linearity(f, n, rng=0).share)
+
+
+def test_a_tiny_alpha_has_a_finite_cost():
+    result = fp.linearity(lambda x: x[:, 0] + x[:, 1] * x[:, 2], 50, eps=0.1, alpha=1e-18, rng=0)
+    assert result.complete
+    assert result.low <= 0.5 <= result.high

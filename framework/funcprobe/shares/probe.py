@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from fractions import Fraction
 from numbers import Real
 
 import numpy as np
 
-from funcprobe.arrays import Floats, Values
+from funcprobe.arrays import EPS, Floats, Values
 from funcprobe.errors import InputError, OracleError
 from funcprobe.oracles.calls import show
 from funcprobe.oracles.meter import Meter
 
 BATCH_COORDINATES = 2**21
 _FEWEST_ROWS = 4
+_LARGE = 2**45  # an offset beyond which floats would blur the differences of integers
 
 
 class Probe:
@@ -27,10 +29,15 @@ class Probe:
         self.origin, self.unit = 0.0, bound or 0.0
         self._meter, self._n, self._bound = meter, n, bound
         self._anchored = bound is not None
+        self._exact_origin: Fraction | None = None
 
     @property
     def remaining(self) -> int:
         return self._meter.remaining
+
+    def rounding(self, mean: float) -> float:
+        """How far rounding alone may move values around this mean, in the units of f."""
+        return EPS * abs((self.origin if self._exact_origin is None else 0) + self.unit * mean)
 
     def batches(self, count: int, width: int = 0) -> Iterator[slice]:
         """Cut `count` rows into slices whose points, or `width` numbers a row, fit in a batch."""
@@ -63,7 +70,18 @@ class Probe:
             raise InputError(f"f is {y[worst]} at {show(points[worst])}, beyond bound={self._bound:g}")
         if not self._anchored:
             self.origin, self._anchored = float(y[0]), True
-        y -= self.origin
+            if _is_exact(values[:1]) and (values.dtype == object or abs(self.origin) > _LARGE):
+                self._exact_origin = Fraction(values[:1].tolist()[0])
+        if self._exact_origin is not None and _is_exact(values):
+            y = np.array([float(Fraction(value) - self._exact_origin) for value in values.tolist()])
+        else:
+            y -= self.origin
         # Until f first varies every value is 0, in any unit.
         self.unit = self.unit or float(np.abs(y).max())
         return y / (self.unit or 1.0)
+
+
+def _is_exact(values: Values) -> bool:
+    if values.dtype != object:
+        return values.dtype.kind in "iu"
+    return all(isinstance(value, int | Fraction | Decimal) for value in values)

@@ -61,7 +61,7 @@ class Problem:
         """How many standard errors make a half-width, at these degrees of freedom."""
         from scipy.special import stdtrit
 
-        return float(stdtrit(min(freedom, 1e9), 1 - self.alpha / 2))
+        return -float(stdtrit(min(freedom, 1e9), self.alpha / 2))
 
 
 def problem_of(

@@ -8,7 +8,6 @@ from typing import Any, Literal, Unpack
 import numpy as np
 
 from funcprobe.arguments import ADAPTIVE_BUDGET, FIXED_BUDGET, number, whole
-from funcprobe.arrays import EPS
 from funcprobe.errors import BudgetError, InputError
 from funcprobe.oracles.meter import Access, Meter
 from funcprobe.oracles.rows import Pool, Table
@@ -93,7 +92,7 @@ def _settled(estimates: Iterator[Estimate], problem: Problem, probe: Probe) -> I
     """The estimates as they are reported. An asymptotic interval is never narrower than was asked."""
     try:
         for estimate in estimates:
-            rounding = EPS * abs(probe.origin + probe.unit * estimate.mean)
+            rounding = probe.rounding(estimate.mean)
             if probe.unit * math.sqrt(estimate.variance) <= (0 if estimate.exact else 2 * rounding):
                 yield estimate._replace(share=math.nan, low=0.0, high=1.0, variance=0.0)
                 continue
