@@ -46,3 +46,10 @@ def test_inputs_plan_linearity(capsys):
 def test_the_two_questions_do_not_mix(line, capsys):
     assert main(["plan", *line.split()]) == 2
     assert "give either" in capsys.readouterr().err
+
+
+def test_a_plan_takes_the_laws_of_the_inputs(capsys):
+    assert main(["plan", "--law", "a,b,c", "--law", "0,1", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["queries"] == 6
+    assert main(["plan", "--inputs", "3", "--law", "0,1,"]) == 2
+    assert "empty value" in capsys.readouterr().err

@@ -55,16 +55,14 @@ def linearity(
         dtype: The NumPy type of the points, such as float32.
         method: auto, or an estimator that `funcprobe plugins` lists.
     """
-    laws = [_law_of(text) for text in law]
-    if inputs is None and len(laws) > 1:
-        inputs = len(laws)
+    inputs, laws = inputs_of(inputs, law)
     with connect(function, columns, calls, many=True) as (f, access):
         if inputs is None and not isinstance(f, fp.Table):
             raise fp.InputError("say how many inputs the function has, with --inputs")
         result = fp.linearity(
             f,
             inputs,
-            inputs=laws[0] if len(laws) == 1 else laws or None,
+            inputs=laws,
             of=of,
             level=level,
             eps=eps,
@@ -80,10 +78,20 @@ def linearity(
     return report(result, output, decided.get(result.decision or ""))
 
 
+def inputs_of(count: int | None, texts: tuple[str, ...]) -> tuple[int | None, Any]:
+    """The `n` and `inputs` that --inputs and --law stand for."""
+    laws = [_law_of(text) for text in texts]
+    if len(laws) > 1:
+        return len(laws) if count is None else count, laws
+    return count, laws[0] if laws else None
+
+
 def _law_of(text: str) -> Any:
     if "(" in text or "," not in text:
         return distribution_of(text)
     values = [value.strip() for value in text.split(",")]
+    if "" in values:
+        raise fp.InputError(f"--law {text} has an empty value: list the values as in 0,1 or red,green")
     try:
         return [float(value) for value in values]
     except ValueError:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 import funcprobe as fp
+from funcprobe.cli.linearity import inputs_of
 from funcprobe.cli.options import OUTPUT, Alpha, Output, Text, Whole
 from funcprobe.cli.report import Status, report
 
@@ -21,6 +22,7 @@ def plan(
     atol: float | None = None,
     m: Whole | None = None,
     ell: Whole | None = None,
+    law: tuple[Text, ...] = (),
     of: Literal["additive", "linear"] | None = None,
     level: Whole | None = None,
     bound: float | None = None,
@@ -40,20 +42,22 @@ def plan(
         atol: For check, the tolerance that you will give.
         m: For check, the number of anchors, set by hand.
         ell: For check, the neighbours of each anchor, set by hand.
+        law: For linearity, the law of every input, or repeated, of each.
         of: For linearity, which share.
         level: For linearity, the level whose share is asked.
         bound: For linearity, the largest absolute value of the function.
     """
     shared = _given(method=method, eps=eps, alpha=alpha)
     for_check = _given(pieces=pieces, domain=domain, atol=atol, m=m, ell=ell)
-    for_linearity = _given(of=of, level=level, bound=bound)
+    inputs, laws = inputs_of(inputs, law)
+    for_linearity = _given(inputs=laws, of=of, level=level, bound=bound)
     if inputs is not None and cls is None and not for_check:
         return report(fp.plan_linearity(inputs, **shared, **for_linearity), output)
     if cls is not None and pieces is not None and inputs is None and not for_linearity:
         return report(fp.plan(cls, **shared, **for_check), output)
     raise fp.InputError(
         "give either --class and --pieces (with --domain, --atol, --m, --ell) to plan check, "
-        "or --inputs (with --of, --level, --bound) to plan linearity"
+        "or --inputs (with --law, --of, --level, --bound) to plan linearity"
     )
 
 
