@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from funcprobe import Cost, Estimate, Estimator, Floats, Ints, Probe, Problem, hookimpl
 
 MOST_POINTS = 2**24
+_MOST_VALUES = 1024  # of one column of a table
 
 
 class Exact(Estimator):
@@ -17,13 +20,10 @@ class Exact(Estimator):
 
     @hookimpl
     def serves(self, problem: Problem) -> bool | str:
-        levels = problem.features.levels
-        if np.log2(levels).sum() > math.log2(MOST_POINTS):
+        if problem.table is not None:
+            return _grid(problem) is not None or "the table does not have each combination of values once"
+        if np.log2(problem.features.levels).sum() > math.log2(MOST_POINTS):
             return f"the inputs take more than {MOST_POINTS:,} combinations of values"
-        if problem.table is not None and not (
-            len(problem.table) == levels.prod() == len(np.unique(_places(problem)))
-        ):
-            return "the table does not have each combination of values once"
         return True
 
     @hookimpl
@@ -32,15 +32,16 @@ class Exact(Estimator):
 
     @hookimpl
     def estimate(self, problem: Problem, probe: Probe) -> Iterator[Estimate]:
-        counts = problem.features.levels.astype(int)
-        if problem.inputs is None:
-            y, weights = probe.given[np.argsort(_places(problem))], [np.full(k, 1 / k) for k in counts]
-            slopes: list[Floats | None] = [None] * problem.n
+        if problem.table is not None and (grid := _grid(problem)):
+            places, axes = grid
+            y, listed = probe.given[np.argsort(places)], [(v, np.full(len(v), 1 / len(v))) for v in axes]
         else:
-            y, weights, slopes = _everywhere(problem, probe, counts)
+            y, listed = _everywhere(problem, probe)
         # One axis at a time, turn the values into coefficients on an orthonormal basis that starts with 1.
         degree = np.zeros(1, np.int8)
-        for chance, slope in zip(weights, slopes, strict=True):
+        for values, chance in listed:
+            straight = problem.of == "linear" and len(values) > 2
+            slope = values.astype(float) - float(values[0]) if straight else None
             roots, first = np.sqrt(chance), np.ones((len(chance), 1))
             leading = first if slope is None else np.column_stack([first, slope])
             basis = np.linalg.qr(roots[:, None] * leading, mode="complete")[0]
@@ -52,12 +53,11 @@ class Exact(Estimator):
         yield Estimate(share, share, share, float(y[0]), variance, exact=True)
 
 
-def _everywhere(
-    problem: Problem, probe: Probe, counts: Ints
-) -> tuple[Floats, list[Floats], list[Floats | None]]:
-    """The values in lexicographic order; each input's weights; and its values, if only its slope counts."""
+def _everywhere(problem: Problem, probe: Probe) -> tuple[Floats, list[tuple[NDArray[Any], Floats]]]:
+    """The values of f in lexicographic order, and each input's values with their weights."""
     laws = {column: law for law, columns in problem.law.groups for column in columns}
     listed = [(np.asarray(laws[i].values), np.asarray(laws[i].weights)) for i in range(problem.n)]
+    counts = problem.features.levels.astype(int)
     strides = counts.prod() // counts.cumprod()
 
     def points(rows: slice) -> Floats:
@@ -67,14 +67,24 @@ def _everywhere(
             made[:, i] = values[places // strides[i] % counts[i]]
         return made
 
-    slopes = [None if problem.of == "additive" or len(v) < 3 else v - v @ w for v, w in listed]
-    return probe.ask_rows(int(counts.prod()), points), [weights for _, weights in listed], slopes
+    return probe.ask_rows(int(counts.prod()), points), listed
 
 
-def _places(problem: Problem) -> Ints:
-    """Where each row of the table comes among all combinations."""
-    places = np.zeros(1, np.int64)
-    for column, count in zip(np.asarray(problem.table).T, problem.features.levels, strict=True):
-        codes = np.unique(column.astype(str) if column.dtype == object else column, return_inverse=True)[1]
-        places = places * int(count) + codes
-    return places
+def _grid(problem: Problem) -> tuple[Ints, list[NDArray[Any]]] | None:
+    """If the table has each combination once: where each row comes among them, and each column's values."""
+    table, levels = np.asarray(problem.table), problem.features.levels
+    if levels[levels > 1].tolist() == [math.inf]:  # any sample of one continuous column would pass
+        return None
+    places, axes, size = np.zeros(len(table), np.int64), [], 1
+    for column in table.T:
+        if column.dtype == object:  # whose values need not have an order
+            seen: dict[object, int] = {}
+            codes = np.array([seen.setdefault(value, len(seen)) for value in column])
+            values = np.fromiter(seen, object, len(seen))
+        else:
+            values, codes = np.unique(column, return_inverse=True)
+        if (size := size * len(values)) > len(table) or len(values) > _MOST_VALUES:
+            return None
+        places = places * len(values) + codes
+        axes.append(values)
+    return (places, axes) if len(np.unique(places)) == len(table) else None
