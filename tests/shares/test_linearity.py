@@ -253,3 +253,17 @@ def test_a_tiny_alpha_has_a_finite_cost():
     result = fp.linearity(lambda x: x[:, 0] + x[:, 1] * x[:, 2], 50, eps=0.1, alpha=1e-18, rng=0)
     assert result.complete
     assert result.low <= 0.5 <= result.high
+
+
+def test_a_heavy_tail_does_not_stop_the_run_early():
+    options = {"inputs": stats.norm(), "of": "linear", "eps": 0.1}
+    results = [fp.linearity(lambda x: np.exp(x[:, 0]), 2, rng=seed, **options) for seed in range(100)]
+    assert sum(r.low <= 1 / (math.e - 1) <= r.high for r in results) >= 90
+
+
+@pytest.mark.parametrize("rare", [stats.bernoulli(0.002), stats.poisson(0.002), [0] * 499 + [1]])
+def test_an_input_that_seldom_varies_is_waited_for(rare):
+    options = {"inputs": [rare, stats.uniform(-1, 2), stats.uniform(-1, 2)], "eps": 0.1, "budget": 50_000}
+    for seed in range(4):
+        result = fp.linearity(lambda x: 20 * x[:, 0] * x[:, 1] + x[:, 2], 3, rng=seed, **options)
+        assert result.low <= 1 / 1.8 <= result.high

@@ -101,3 +101,23 @@ def test_a_small_difference_of_two_columns_counts(of, span, rng):
     noise = rng.normal(0, duration.std(), 3000)
     result = measure(np.column_stack([start, start + duration, start]), duration + noise, of=of)
     assert result.low <= 0.5 <= result.high < 0.6
+
+
+@pytest.mark.parametrize("of", ["linear", "additive"])
+@pytest.mark.parametrize("axis", [[0, 1, 10], list(range(20))])
+@pytest.mark.parametrize("dtype", [float, object])
+def test_a_full_grid_is_exact_whatever_its_values(of, axis, dtype, rng):
+    x = rng.permutation(list(itertools.product(axis, axis))).astype(float)
+    y = x[:, 0] ** 2 * x[:, 1]
+    if of == "linear":
+        fit = np.column_stack([np.ones(len(x)), x])
+    else:
+        fit = (x[:, :, None] == axis).reshape(len(x), -1).astype(float)
+    result = measure(x.astype(dtype), y, of=of)
+    assert result.interval == "exact"
+    assert result.share == pytest.approx((fit @ np.linalg.lstsq(fit, y)[0]).var() / y.var())
+
+
+def test_coverage_under_a_heavy_tail(rng):
+    results = [measure(x, np.exp(x[:, 0]), of="linear") for x in rng.normal(size=(200, 2000, 3))]
+    assert sum(r.low <= 1 / (np.e - 1) <= r.high for r in results) >= 186

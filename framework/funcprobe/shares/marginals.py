@@ -22,6 +22,7 @@ class Marginal(ABC):
     weights: Floats | None = None
     gaussian = False
     numeric = True
+    unusual = 1.0  # the chance of a value other than the usual one
     dtype: np.dtype[Any]
     mean: float
     deviation: float
@@ -51,6 +52,7 @@ class Listed(Marginal):
             raise InputError(f"an input needs at least one value, and none may be missing: {items!r}")
         self.dtype = self.values.dtype
         self.weights = np.array(list(tally.values())) / sum(tally.values())
+        self.unusual = float(np.sort(self.weights)[:-1].sum())
         self._edges = np.cumsum(self.weights)[:-1]
         numbers = self.values.astype(float) if self.numeric else np.arange(float(len(tally)))
         self.mean = float(self.weights @ numbers)
@@ -85,6 +87,8 @@ class Distributed(Marginal):
         self.mean = float(frozen.mean())
         self.deviation = float((getattr(frozen, "std", None) or frozen.standard_deviation)())
         self._lo, self._hi = map(float, frozen.support())
+        if hasattr(frozen, "pmf"):
+            self.unusual = 1 - float(frozen.pmf(self._quantile(0.5)))
 
     def __str__(self) -> str:
         return str(self._name)

@@ -1,5 +1,6 @@
 """An estimator's access to f: batches of bounded size, and values that are free of f's offset and scale."""
 
+import math
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -30,6 +31,7 @@ class Probe:
         self._meter, self._n, self._bound = meter, n, bound
         self._anchored = bound is not None
         self._exact_origin: Fraction | None = None
+        self.seen, self.least, self.most = 0, math.inf, -math.inf  # of the values given out
 
     @property
     def remaining(self) -> int:
@@ -78,7 +80,10 @@ class Probe:
             y -= self.origin
         # Until f first varies every value is 0, in any unit.
         self.unit = self.unit or float(np.abs(y).max())
-        return y / (self.unit or 1.0)
+        y /= self.unit or 1.0
+        self.seen += len(y)
+        self.least, self.most = min(self.least, float(y.min())), max(self.most, float(y.max()))
+        return y
 
 
 def _is_exact(values: Values) -> bool:

@@ -19,6 +19,7 @@ from funcprobe.shares.problem import Problem, problem_of
 
 _FLOOR = 30  # over eps: the fewest queries, unless the caller says otherwise
 _PATIENCE = 8  # times the floor: how long to wait for f to vary
+_SIGHTINGS, _MOST_DRAWS = 10, 10**5  # of an input that seldom varies: wanted, and waited for
 
 
 def linearity(
@@ -63,6 +64,7 @@ def linearity(
         budget=FIXED_BUDGET if budget is None else whole("budget", budget),
     )
     floor = math.ceil(_FLOOR / eps) if min_queries is None else whole("min_queries", min_queries, least=0)
+    draws = _fewest_draws(problem) if min_queries is None else 0
     estimator, cost = choose(problem, method)
     default_budget = FIXED_BUDGET if cost.fixed else max(ADAPTIVE_BUDGET, min(floor, FIXED_BUDGET))
     with Meter(f if table is None else _never, default_budget, access) as meter:
@@ -73,7 +75,7 @@ def linearity(
         last, trace = Estimate(math.nan, 0, 1, math.nan, math.nan), []
         for last in _settled(estimator.estimates(problem, probe), problem, probe):
             trace.append((meter.asked or len(probe.given), last.low, last.high))
-            if not cost.fixed and _is_done(last, meter.asked, floor, eps):
+            if not cost.fixed and _is_done(last, meter.asked, floor, draws, eps):
                 break
         return Linearity(
             **_findings(problem, probe, last, meter, cost.fixed),
@@ -97,14 +99,36 @@ def _settled(estimates: Iterator[Estimate], problem: Problem, probe: Probe) -> I
                 yield estimate._replace(share=math.nan, low=0.0, high=1.0, variance=0.0)
                 continue
             share = min(max(estimate.share, 0.0), 1.0)
-            least = 0 if estimate.exact or problem.bounded else problem.eps
-            low, high = min(estimate.low, share - least), max(estimate.high, share + least)
+            asymptotic = not (estimate.exact or problem.bounded)
+            least, tail = (problem.eps, _unseen_tail(estimate, share, probe)) if asymptotic else (0, 0)
+            low, high = min(estimate.low - tail, share - least), max(estimate.high + tail, share + least)
             yield estimate._replace(share=float(share), low=float(max(low, 0)), high=float(min(high, 1)))
     except BudgetError:
         return
 
 
-def _is_done(estimate: Estimate, asked: int, floor: int, eps: float) -> bool:
+def _unseen_tail(estimate: Estimate, share: float, probe: Probe) -> float:
+    """How far the share may move with values more extreme than any seen, which no standard error shows.
+
+    Under a heavy tail those hold a small multiple of the variance that the most extreme value seen holds.
+    """
+    farthest = max(probe.most - estimate.mean, estimate.mean - probe.least, 0) / math.sqrt(estimate.variance)
+    seen = max(probe.seen, 1)
+    held = max(farthest * farthest - 2 * math.log(seen), 0) / seen  # beyond what normal values would reach
+    return 4 * min(held, 1) * math.sqrt(share * (1 - share))
+
+
+def _fewest_draws(problem: Problem) -> float:
+    """Enough values of each input for every one to have left its usual value several times."""
+    if problem.inputs is None or problem.bounded:
+        return 0
+    chances = [law.unusual for law in problem.inputs.marginals if law.unusual > 0]
+    return min(_SIGHTINGS / min(chances, default=1), _MOST_DRAWS)
+
+
+def _is_done(estimate: Estimate, asked: int, floor: int, draws: float, eps: float) -> bool:
+    if (estimate.draws or asked) < draws:
+        return False
     if not estimate.variance:
         return asked >= _PATIENCE * max(floor, _FLOOR / eps)
     # Where points share their inputs' values, enough distinct values must have been tried as well.
