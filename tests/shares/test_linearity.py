@@ -267,3 +267,12 @@ def test_an_input_that_seldom_varies_is_waited_for(rare):
     for seed in range(4):
         result = fp.linearity(lambda x: 20 * x[:, 0] * x[:, 1] + x[:, 2], 3, rng=seed, **options)
         assert result.low <= 1 / 1.8 <= result.high
+
+
+@pytest.mark.parametrize("n", [3, 40, 3000])
+def test_ids_that_floats_confuse_are_told_apart(n):
+    def both(x):
+        return (x[:, :2] == 2**60).all(axis=1)
+
+    result = fp.linearity(both, n, inputs=[2**60, 2**60 + 1], eps=0.1, rng=0)
+    assert result.share == pytest.approx(2 / 3, abs=0.1)

@@ -121,3 +121,13 @@ def test_a_full_grid_is_exact_whatever_its_values(of, axis, dtype, rng):
 def test_coverage_under_a_heavy_tail(rng):
     results = [measure(x, np.exp(x[:, 0]), of="linear") for x in rng.normal(size=(200, 2000, 3))]
     assert sum(r.low <= 1 / (np.e - 1) <= r.high for r in results) >= 186
+
+
+def test_the_size_of_a_column_changes_nothing_or_is_named(rng):
+    x = rng.integers(-100, 100, size=(500, 3))
+    y = 60 * x[:, 0] + x[:, 1] * x[:, 2]
+    share = measure(x, y, of="linear").share
+    assert measure(x * [1e-170, 1, 1e170], y, of="linear").share == pytest.approx(share)
+    assert measure(x * 10**9 + 2**60, y, of="linear").share == pytest.approx(share)
+    with pytest.raises(fp.InputError, match=r"column 0 .* offset"):
+        measure(x + 2**60, y, of="linear")

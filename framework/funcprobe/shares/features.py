@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from funcprobe.arrays import Floats, Ints, Values
+from funcprobe.arrays import EPS, Floats, Ints, Values
 from funcprobe.errors import InputError
 from funcprobe.shares.inputs import Inputs
 
@@ -82,7 +82,14 @@ def features_of_table(x: Values, additive: bool) -> Features:
         lo, hi = block.min(axis=0), block.max(axis=0)
         two = ((block == lo) | (block == hi)).all(axis=0)
         levels[columns[two]] = 1 + (hi > lo)[two]
-        centre[columns], scale[columns] = block.mean(axis=0), block.std(axis=0)
+        size = np.ldexp(0.5, np.frexp(np.maximum(hi, -lo))[1])  # so that squares stay within the floats
+        block /= size
+        centre[columns], scale[columns] = block.mean(axis=0) * size, block.std(axis=0) * size
+        for column in columns[(size >= 2**53) & (scale[columns] < 1000 * EPS * size)]:
+            if x.dtype.kind != "f" and (x[:, column] != x[0, column]).any():
+                raise InputError(
+                    f"column {column} varies too little for floats of its size: remove its offset"
+                )
     for column in np.flatnonzero(~numeric | (additive & (levels > 2))):
         values, counts = _tally(x[:, column])
         if numeric[column] and len(values) > _MOST_LEVELS:

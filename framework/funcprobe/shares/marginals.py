@@ -50,6 +50,8 @@ class Listed(Marginal):
         self.values = np.array(list(tally)) if plain else np.fromiter(tally, object, len(tally))
         if not tally or missing(self.values).any():
             raise InputError(f"an input needs at least one value, and none may be missing: {items!r}")
+        if self.numeric and len(set(map(float, tally))) < len(tally):  # ids too large for floats
+            self.numeric, self.values = False, np.fromiter(tally, object, len(tally))
         self.dtype = self.values.dtype
         self.weights = np.array(list(tally.values())) / sum(tally.values())
         self.unusual = float(np.sort(self.weights)[:-1].sum())
