@@ -120,6 +120,13 @@ def test_an_unknown_fit_hides_no_proof():
     assert verdicts(f, "a*exp(b*x)", 2, 1, domain=(0, 10))[0].decision == "reject"
 
 
+def test_float32_values_do_not_excuse_a_saw():
+    def saw(x):
+        return (x / 3600 % 1).astype(np.float32)
+
+    assert verdicts(saw, "polynomial(1)", 1, 1, domain=(1.7e9, 1.7e9 + 604_800))[0].decision == "reject"
+
+
 def test_a_sine_with_a_huge_phase_is_one_sine():
     assert verdicts(lambda x: np.sin(x + 1e6), "shifted-sine", 1, 1)[0].decision == "accept"
 

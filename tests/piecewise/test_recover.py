@@ -57,6 +57,14 @@ def test_a_hundred_pieces_cost_few_queries(f, degree, breaks, kind, error, most)
         (lambda x: np.where(x < 0.6, 1e12 * (1 + x), np.abs(x - 0.8) / 100), 1, (0, 1), [0.6, 0.8]),
         (lambda x: 1 + 1e-5 * np.abs(x * 20 % 2 - 1), 1, (0, 1), np.arange(1, 20) / 20),
         (lambda x: np.polyval([7e-4, -4.2105, 8442.05, -5642101.3], x), 3, (1990, 2020), []),
+        (lambda x: x - np.maximum(x - 500.1, 0), 1, (0, 1e5), [500.1]),
+        (
+            lambda x: np.maximum(np.subtract.outer(x, [3.1, 4.1, 5.1]), 0) @ [1, -2, 1],
+            1,
+            (0, 100),
+            [3.1, 4.1, 5.1],
+        ),
+        (lambda x: np.maximum(x - 0.9, 0).astype(np.float32).astype(float), 1, (0, 1), [0.9]),
         (np.floor, 1, (0, 500), np.arange(1, 500)),
         (lambda x: 0 if x < 1 else x, 1, (-1, 2), [1]),
         (lambda x: 1e9 + 0.01 * np.floor(3 * x), 1, (0, 1), [1 / 3, 2 / 3]),
@@ -221,3 +229,11 @@ def test_a_heavy_tail_neither_adds_pieces_nor_blurs_the_formulas():
 def test_formulas_hold_at_extreme_scales(scale):
     fit = recover(lambda x: (x / scale) ** 3, "polynomial(3)", domain=(0, scale))
     assert float(fit.to_sympy().subs("x", 0.9 * scale)) == pytest.approx(0.729)
+
+
+def test_a_table_of_few_significant_digits_looks_rounded():
+    x = np.linspace(0, 10, 5000)
+    y = [float(f"{value:.4g}") for value in np.interp(x, [0, 3, 7, 10], [0.5, 31.4, 2.7, 14.1])]
+    rough = fp.recover(fp.Table(x, y), "polynomial(1)")
+    assert not rough.complete
+    assert fp.recover(fp.Table(x, y), "polynomial(1)", atol=rough.suggested_atol).pieces == 3

@@ -72,8 +72,8 @@ class Codec:
         if kind == "O":
             return np.fromiter(map(self._encode_one, values), float, len(values))
         distinct, index = np.unique(values, return_inverse=True)
-        codes: Floats = np.fromiter(map(self._encode_one, as_items(distinct)), float, len(distinct))
-        return codes[index]
+        encoded: Floats = np.fromiter(map(self._encode_one, as_items(distinct)), float, len(distinct))
+        return encoded[index]
 
     def decode(self, y: Floats) -> Values:
         if not (self.offset or self.labels):

@@ -6,6 +6,7 @@ Nothing here supports a guarantee: it only decides when to stop paying.
 import math
 from bisect import bisect_left
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -87,17 +88,25 @@ def mostly_faint(cls: CheckedClass, sketch: Sketch, within: float = 0.0) -> bool
 
 
 def last_decimal(sample: Sample) -> float | None:
-    """The value of the last decimal place that the values use, if they stop well short of the tolerance."""
+    """The value of the last digit that the values use, if they stop well short of the tolerance.
+
+    They may have a fixed number of decimals or of significant digits; then it is that of the largest.
+    """
     few = sample[:: 1 + len(sample) // 256]
-    for unit in 10.0 ** -np.arange(13):
-        if unit > 64 * few.tol.max() and (np.abs(few.y - np.rint(few.y / unit) * unit) <= few.tol).all():
-            return float(f"{unit:.0e}")
-    return None
+    leading = 10.0 ** np.floor(np.log10(np.maximum(np.abs(few.y), 1e-290)))
+    units = (scale / 10.0**digits for scale, digits in product((np.ones(1), leading), range(13)))
+    used = [
+        float(f"{unit.max():.0e}")
+        for unit in units
+        if (np.abs(few.y - np.rint(few.y / unit) * unit) <= few.tol).all()
+        and np.median(unit) > 64 * few.tol.max()
+    ]
+    return max(used, default=None)
 
 
 def suggested_atol(cls: CheckedClass, sample: Sample) -> float | None:
     """A round tolerance under which most short stretches fit, if that is small beside f's range."""
-    size = min(len(sample), 4 * cls.freedom + 12)
+    size = min(len(sample), 4 * cls.freedom + 12, max(cls.freedom + 2, len(sample) // 12))
     starts = np.unique(np.linspace(0, len(sample) - size, 64).astype(np.int64))
     points = sample[(starts[:, None] + np.arange(size)).ravel()]
     starts = np.arange(len(starts)) * size

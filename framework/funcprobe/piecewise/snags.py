@@ -36,7 +36,7 @@ def hopeless(study: Study, sketch: Sketch) -> Snag | None:
         return _with_advice(
             study, sketch, f"f looks smooth but not piecewise {name}: it takes some {about} pieces."
         )
-    whole_steps = grain.pieces < 10**4 and last_decimal(sketch.sample) == 1
+    whole_steps = grain.pieces < 10**4 and (last_decimal(sketch.sample) or 0) >= 1
     if grain.kind == "steps" and cls.degree != 0 and not whole_steps:
         rounded = _with_advice(
             study, sketch, f"The values look rounded: they climb in some {about} flat steps."
@@ -71,7 +71,7 @@ def _rounded(study: Study, sketch: Sketch) -> Snag | None:
     if study.tolerance.given or study.cls.degree == 0 or len(runs) < 10:
         return None
     unit = last_decimal(sketch.sample)
-    whole_steps = unit == 1 and (y[runs.starts] == y[runs.stops - 1]).mean() > 0.9
+    whole_steps = (unit or 0) >= 1 and (y[runs.starts] == y[runs.stops - 1]).mean() > 0.9
     if unit is None or whole_steps or not mostly_faint(study.cls, sketch, within=unit / 2):
         return None
     return Snag(f"The values look rounded: most breaks are within their last digit. Try atol={unit:g}.", unit)

@@ -12,8 +12,10 @@ from funcprobe.oracles.oracle import Oracle, TableOracle
 from funcprobe.piecewise.jitter import CLUSTER_QUERIES, Ask, measure_jitter
 
 PILOT_POINTS = 32
-PILOT_QUERIES = 2 * PILOT_POINTS + CLUSTER_QUERIES
+_FLAT_LOOK = 512  # points, or up to 2/eps if that is more
+PILOT_QUERIES = 2 * PILOT_POINTS + CLUSTER_QUERIES + _FLAT_LOOK
 _TABLE_PILOT = 256
+_UNSEEN_SCALE = 1e-3  # when the pilot meets only zeros
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def pilot_tolerance(
     if "rounding" in cls.hooks.implemented:
         return _by_class(oracle, cls, ask, x, y)
     # A function that is flat nearly everywhere shows its scale only to a longer look.
-    while len(_sloped(x, y)) < 4 and len(x) < min(1 / eps, 4096, oracle.meter.remaining / 4):
+    while len(_sloped(x, y)) < 4 and len(x) < min(max(1 / eps, _FLAT_LOOK), 4096, oracle.meter.remaining / 4):
         more = law.at(rng.random(len(x)))
         x, y = np.concatenate([x, more]), np.concatenate([y, ask(more)])
     return _by_scale(oracle, ask, x, y, size)
@@ -70,10 +72,11 @@ def _by_class(oracle: Oracle, cls: CheckedClass, ask: Ask, x: Floats, y: Floats)
 def _by_scale(oracle: Oracle, ask: Ask, x: Floats, y: Floats, most_sites: int) -> Tolerance:
     """A small part of f's spread, and its measured jitter."""
     precision, ordinary = _precision(oracle, y), _ordinary(_sloped(x, y))
-    centre, spread = _centre_and_spread(ordinary, y)
+    levels, flicker = _steadied(y)
+    centre, spread = _centre_and_spread(ordinary, levels, flicker)
 
     def tolerance(relative: float, jitter: float, finest: Tolerance | None = None) -> Tolerance:
-        floor = relative * spread + jitter
+        floor = relative * spread + min(jitter, spread / 200) + 64 * flicker
 
         def at(x: Floats, y: Floats) -> Floats:
             tol: Floats = np.abs(y)
@@ -89,7 +92,7 @@ def _by_scale(oracle: Oracle, ask: Ask, x: Floats, y: Floats, most_sites: int) -
         return tolerance(64 * EPS, 0)
     sites = np.flatnonzero(np.isin(y, ordinary))[-most_sites:]
     jitter = measure_jitter(oracle, ask, x[sites], y[sites], precision)
-    cancellation = max(1e-9, 256 * precision) * spread + 64 * jitter.quantum(below=1e-6 * spread)
+    cancellation = max(1e-9, 256 * precision) * spread + 64 * jitter.quantum(below=1e-4 * spread)
     size = np.minimum(np.abs(jitter.y), np.abs(jitter.y - centre))
     finest, relative = 16 * precision, max(1e-11, 16 * precision)
     return tolerance(
@@ -112,16 +115,34 @@ def _precision(oracle: Oracle, y: Floats) -> float:
     """The machine epsilon of f's values, which may be float32 even if they arrive as float64."""
     with np.errstate(over="ignore"):
         narrow = y.astype(np.float32)
-    uses_its_digits = (narrow.view(np.uint32) & 0xF).astype(bool) & (y % 1 != 0)
-    hidden = not isinstance(oracle.law, Rows) and (narrow == y).all() and uses_its_digits.sum() > 4
+    uses_its_digits = (narrow.view(np.uint32) & 0xF).astype(bool) & ((y % 1 != 0) | (np.abs(y) > 2**25))
+    hidden = (
+        not isinstance(oracle.law, Rows) and (narrow == y).all() and len(np.unique(y[uses_its_digits])) > 2
+    )
     return max(oracle.codec.precision, float(np.finfo(np.float32).eps) if hidden else EPS)
 
 
+def _steadied(y: Floats) -> tuple[Floats, float]:
+    """The values with their flicker removed, and its size.
+
+    A plateau made by cancellation, such as x - max(x - c, 0), takes values a few tiny powers of two apart.
+    """
+    values, index = np.unique(y, return_inverse=True)
+    with np.errstate(over="ignore", invalid="ignore"):
+        gaps = np.diff(values)
+        flickers = (gaps < 2.0**-20) & (np.frexp(gaps)[0] * 64 % 1 == 0)
+    level = np.maximum.accumulate(np.where(np.append(False, flickers), 0, np.arange(len(values))))
+    return values[level][index], float(gaps[flickers].max(initial=0))
+
+
 def _sloped(x: Floats, y: Floats) -> Floats:
-    """The values met at one x only, smallest first. A flat stretch or a sentinel says nothing of rounding."""
-    values, counts = np.unique(y[np.unique(x, return_index=True)[1]], return_counts=True)
-    once: Floats = values[counts == 1]
-    return once[np.argsort(np.abs(once))]
+    """The values off flat stretches and sentinels, which say nothing of rounding; smallest first."""
+    y = y[np.unique(x, return_index=True)[1]]
+    levels = _steadied(y)[0]
+    values, counts = np.unique(levels, return_counts=True)
+    flat = np.append(levels[1:][levels[1:] == levels[:-1]], values[counts > 4])
+    sloped: Floats = np.unique(y[~np.isin(levels, flat)])
+    return sloped[np.argsort(np.abs(sloped))]
 
 
 def _ordinary(values: Floats) -> Floats:
@@ -131,11 +152,11 @@ def _ordinary(values: Floats) -> Floats:
     return values[: few + leaps[0]] if len(leaps) else values
 
 
-def _centre_and_spread(ordinary: Floats, y: Floats) -> tuple[float, float]:
+def _centre_and_spread(ordinary: Floats, y: Floats, flicker: float) -> tuple[float, float]:
     if len(ordinary) >= 4:
         centre = ordinary[(len(ordinary) - 1) // 2]
         return float(centre), float(np.median(np.sort(np.abs(ordinary - centre))[1:]))
     # Levels alone cannot tell a scale from a sentinel, so take the least scale that they allow.
-    levels = np.unique(np.append(y, 0))
-    centre = y[np.abs(y).argmin()] if not len(ordinary) else ordinary[0]
-    return float(centre), float(np.diff(levels).min(initial=1)) if len(levels) > 1 else 0.0
+    gaps = np.diff(np.unique(np.append(y[np.abs(y) > 64 * flicker], 0)))
+    centre = ordinary[0] if len(ordinary) else y[np.abs(y).argmin()]
+    return float(centre), float(gaps.min(initial=1)) if len(gaps) else _UNSEEN_SCALE
