@@ -131,3 +131,16 @@ def test_the_size_of_a_column_changes_nothing_or_is_named(rng):
     assert measure(x * 10**9 + 2**60, y, of="linear").share == pytest.approx(share)
     with pytest.raises(fp.InputError, match=r"column 0 .* offset"):
         measure(x + 2**60, y, of="linear")
+
+
+@pytest.mark.parametrize("term", [lambda x: x > 0.7, lambda x: np.sin(40 * x)], ids=["steps", "waves"])
+def test_what_the_splines_miss_in_many_columns_is_allowed_for(term, rng):
+    results = [measure(x, term(x).sum(axis=1)) for x in rng.random((20, 1000, 30))]
+    assert sum(r.high == 1 for r in results) >= 18
+
+
+def test_two_alike_columns_among_many_are_refused(rng):
+    for x in rng.integers(2, size=(10, 400, 600)):
+        x[:, 5] = x[:, 0] ^ (rng.random(400) < 0.25)
+        with pytest.raises(fp.InputError, match="correlated: 0 and 5"):
+            measure(x, x[:, 0] + (x[:, 7] ^ x[:, 8]))

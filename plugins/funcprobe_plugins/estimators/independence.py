@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from funcprobe import InputError, Probe, Problem
+from funcprobe import InputError, Ints, Probe, Problem
 from funcprobe_plugins.estimators.sample import Sample
 
 _ALARM = 4.0  # standard errors
 _MOST_COMPARED = 1000  # rows
+_LEADING = 32  # features, of those that follow y best, which are compared in pairs
 _REMEDY = "Only least squares serves such columns, and it needs more rows than features (5,000 at most)"
 
 
@@ -57,6 +58,22 @@ def require_independent(problem: Problem, probe: Probe, sample: Sample) -> None:
                 f"the columns are correlated: the sum that best follows y has {squares.mean():.3g} times "
                 f"the variance that independent columns would give it. {_REMEDY}"
             )
+    _require_no_twins(problem, sample, np.argsort(-np.abs(sums.sum(axis=0)))[:_LEADING])
+
+
+def _require_no_twins(problem: Problem, sample: Sample, leading: Ints) -> None:
+    """Two correlated columns that follow y are counted twice, yet hardly move an average over all."""
+    features, m = problem.features, len(sample.y)
+    z = np.vstack([features(points)[:, leading] for _, points in sample.chunks()])
+    products = np.triu(z.T @ z, 1)
+    scores = np.abs(products) / np.sqrt(np.maximum((z * z).T @ (z * z), m))
+    pair = np.unravel_index(scores.argmax(), scores.shape)
+    if scores[pair] ** 2 > _ALARM**2 + 2 * math.log(len(leading) * features.width):
+        coded = [np.repeat(group.columns, len(group.values) - 1) for group in features.coded]
+        first, second = sorted(np.concatenate([features.plain, *coded])[leading[list(pair)]])
+        raise InputError(
+            f"the columns are correlated: {first} and {second}, by {products[pair] / m:.2g}. {_REMEDY}"
+        )
 
 
 def _excess_correlation(problem: Problem, probe: Probe, kurtosis: float) -> float:

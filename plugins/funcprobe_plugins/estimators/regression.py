@@ -122,8 +122,10 @@ def _with_splines(problem: Problem, probe: Probe, sample: Sample) -> Estimate:
     while True:
         residuals, rank = _Fit(both, features.width + splines.width).residuals(sample)
         estimate = _estimate(problem, sample.y, residuals, rank)
-        missed = splines.missed(residuals, probe.rng) / (estimate.variance or 1)
-        missed[missed < problem.eps / (10 * len(missed))] = 0
-        if not splines.refine(missed > 0):
+        missed, errors = np.divide(splines.missed(residuals, rank, probe.rng), estimate.variance or 1)
+        if not splines.refine(missed > np.maximum(3 * errors, problem.eps / (10 * len(missed)))):
+            # What is too faint to show in any one column can still add up over many.
+            margin = math.hypot(estimate.high - estimate.share, problem.quantile() * math.hypot(*errors))
+            high = max(estimate.high, estimate.share + missed.sum() + margin)
             note = f"The functions of a continuous column are cubic splines of up to {splines.most} terms."
-            return estimate._replace(high=estimate.high + 1.5 * missed.sum(), note=note)
+            return estimate._replace(high=high if estimate.variance else 1, note=note)

@@ -28,16 +28,19 @@ class Splines:
         )
         return np.hstack(list(bases))
 
-    def missed(self, residuals: Floats, rng: np.random.Generator) -> Floats:
-        """For each column, the variance that the residuals of neighbours clearly have in common."""
-        shuffled = rng.permutation(len(residuals))  # so that ties do not follow the order of the rows
-        missed = np.zeros(len(self._columns))
+    def missed(self, residuals: Floats, rank: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        """For each column, the variance that neighbours' residuals have in common, and its standard error."""
+        rows = len(residuals)
+        shuffled = rng.permutation(rows)  # so that ties do not follow the order of the rows
+        common, errors = np.zeros((2, len(self._columns)))
         for i, column in enumerate(self._columns):
             ordered = residuals[shuffled[np.argsort(self._table[shuffled, column].astype(float))]]
             products = ordered[1:] * ordered[:-1]
-            if products.mean() > 3 * products.std() / math.sqrt(len(products)):
-                missed[i] = products.mean()
-        return missed
+            # The fit pushes neighbours' residuals apart, by as much as the column has terms.
+            common[i] = products.mean() + residuals.var() * (len(self._knots[i]) - 4) / rows
+            errors[i] = products.std() / math.sqrt(len(products))
+        shrinkage = (1 - rank / rows) ** 2
+        return common / shrinkage, errors / shrinkage
 
     def refine(self, chosen: Bools) -> bool:
         """Triple the knots of these columns, if there are any and there is room."""
