@@ -127,6 +127,14 @@ def test_float32_values_do_not_excuse_a_saw():
     assert verdicts(saw, "polynomial(1)", 1, 1, domain=(1.7e9, 1.7e9 + 604_800))[0].decision == "reject"
 
 
+def test_rounding_of_x_is_covered_on_a_steep_piece_that_the_pilot_steps_over():
+    def f(seconds):
+        return np.interp(seconds / 3600, [472222, 472300, 472301, 472400], [0, 1, 50, 51])
+
+    results = verdicts(f, "polynomial(1)", 3, 20, domain=(1.7e9, 1.7e9 + 6e5), eps=0.05)
+    assert {result.decision for result in results} == {"accept"}
+
+
 def test_a_sine_with_a_huge_phase_is_one_sine():
     assert verdicts(lambda x: np.sin(x + 1e6), "shifted-sine", 1, 1)[0].decision == "accept"
 

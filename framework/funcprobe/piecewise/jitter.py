@@ -24,6 +24,7 @@ class Jitter:
     y: Floats
     size: Floats
     from_x: Floats
+    steepest: float  # what rounding x could cause on the steepest way from one site to the next
 
     def rounding(
         self, margin: float, cancellation: Floats | float, less: Floats | float = 0, unit: Floats | float = 1
@@ -34,6 +35,11 @@ class Jitter:
             return 0.0
         needed = np.maximum(np.minimum(margin * self.size, explained) - less, 0) / unit
         return float(np.quantile(needed[rounded], 0.97, method="higher"))
+
+    def on_steep_parts(self, measured: float) -> float:
+        """Jitter that was measured, scaled to a steeper part of f that lies between the sites."""
+        met = float(self.from_x.max(initial=0))
+        return max(measured, min(measured * self.steepest / met, 32 * self.steepest)) if met else measured
 
     def quantum(self, below: float) -> Floats:
         """A difference of huge terms is a multiple of their ulp: each value's lowest bit, if it is tiny."""
@@ -50,7 +56,10 @@ def measure_jitter(oracle: Oracle, ask: Ask, sites: Floats, values: Floats, prec
         weights = 1 / gaps.prod(axis=2)  # they annihilate cubics
         size = np.abs((weights * (y - y[:, :1])).sum(axis=1)) / np.abs(weights).sum(axis=1)
         slope = np.median(np.abs(np.diff(y) / np.diff(x)), axis=1)
-        return Jitter(x[:, 0], y[:, 0], size, precision * np.abs(x).max(axis=1) * slope)
+        order = np.argsort(sites)
+        secants = np.abs(np.diff(values[order]) / np.diff(sites[order]) * sites[order][1:])
+        steepest = precision * float(secants[np.isfinite(secants)].max(initial=0))
+        return Jitter(x[:, 0], y[:, 0], size, precision * np.abs(x).max(axis=1) * slope, steepest)
 
 
 def _clusters(oracle: Oracle, ask: Ask, x: Floats, y: Floats, precision: float) -> tuple[Floats, Floats]:

@@ -97,7 +97,7 @@ def _by_scale(oracle: Oracle, ask: Ask, x: Floats, y: Floats, most_sites: int) -
     finest, relative = 16 * precision, max(1e-11, 16 * precision)
     return tolerance(
         relative,
-        jitter.rounding(_margin(precision), cancellation, less=relative * size),
+        jitter.on_steep_parts(jitter.rounding(_margin(precision), cancellation, less=relative * size)),
         tolerance(finest, jitter.rounding(16, cancellation, less=finest * size)),
     )
 
