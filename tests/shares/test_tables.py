@@ -144,3 +144,8 @@ def test_two_alike_columns_among_many_are_refused(rng):
         x[:, 5] = x[:, 0] ^ (rng.random(400) < 0.25)
         with pytest.raises(fp.InputError, match="correlated: 0 and 5"):
             measure(x, x[:, 0] + (x[:, 7] ^ x[:, 8]))
+
+
+def test_a_rare_outcome_does_not_make_columns_look_correlated(rng):
+    for x in rng.random((30, 300, 500)) < 0.1:
+        assert measure(x, x[:, 0] & x[:, 1]).method == "pairs"

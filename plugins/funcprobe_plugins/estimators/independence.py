@@ -30,11 +30,16 @@ def require_fair_bits(problem: Problem) -> None:
 def require_independent(problem: Problem, probe: Probe, sample: Sample) -> None:
     """Refuses columns that rest on a few rows, that are correlated at large, or are so along y."""
     features, m, width = problem.features, len(sample.y), problem.features.width
-    y, fold = sample.y - sample.y.mean(), probe.rng.permutation(m) % 4
+    fold = probe.rng.permutation(m) % 4
+    # The columns sum to 0, so weights that did not would bring the rows left out back in.
+    weights = np.zeros((4, m))
+    for own, used in zip(weights, fold != np.arange(4)[:, None], strict=True):
+        y = sample.y[used] - sample.y[used][0]
+        own[used] = y - y.mean()
     kurtosis, sums = np.zeros(width), np.zeros((4, width))
     for rows, points in sample.chunks():
         z = features(points)
-        sums += (y[rows] * (fold[rows] != np.arange(4)[:, None])) @ z
+        sums += weights[:, rows] @ z
         z *= z
         kurtosis += np.einsum("ij,ij->j", z, z) / m
     if width and kurtosis.mean() - 3 > m * problem.eps:
