@@ -99,7 +99,7 @@ class Design:
 
 def pilot_room(cls: CheckedClass, eps: float, atol: float | None) -> int:
     """The most queries that it takes to see whether f takes arrays, and to fix the tolerance."""
-    if cls.degree == 0 or atol is not None:
+    if cls.degree == 0 or atol:
         return TRIAL_QUERIES
     return TRIAL_QUERIES + PILOT_QUERIES + 2 * math.ceil(min(1 / eps, 4096))
 
