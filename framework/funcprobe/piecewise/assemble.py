@@ -7,7 +7,6 @@ import numpy as np
 
 from funcprobe.arrays import Bools, Floats, Ints, first_at_least
 from funcprobe.oracles.laws import Rows
-from funcprobe.piecewise.knots import find_knots
 from funcprobe.piecewise.runs import cut_runs
 from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.sketch import Sketch, refit, sketch_of
@@ -29,7 +28,7 @@ class Assembly:
     def misses(self, study: Study, points: Sample) -> Bools:
         """The points that the fit of a single window gets wrong."""
         piece = np.searchsorted(self.begins[1:], points.x, side="right")
-        return ~study.cls.matches(self.members[piece], *points[:, None])[:, 0]
+        return ~points.matched_by(study.cls, self.members[piece])
 
 
 def assemble(study: Study, sketch: Sketch) -> Assembly:
@@ -37,10 +36,7 @@ def assemble(study: Study, sketch: Sketch) -> Assembly:
     x, runs, solid = sketch.sample.x, sketch.runs, sketch.solid
     before, latest = np.maximum(sketch.earliest - 1, 0), runs.starts
     sure = sketch.sure_breaks
-    tol = np.maximum(sketch.sample.tol[before[sure]], sketch.sample.tol[latest[sure]])
-    knots = find_knots(
-        study.cls, sketch.members[sure - 1], sketch.members[sure], x[before[sure]], x[latest[sure]], tol
-    )
+    knots = sketch.knots(study.cls, sure)
     knot = np.full(len(runs), np.nan)
     kinked = sure[knots.found]
     knot[kinked] = knots.centre[knots.found]

@@ -130,7 +130,7 @@ def draw_blocks(study: Study, setting: Setting, count: int) -> tuple[Draws, Sket
     claimed = kept[piece]
     fresh: Sample = study.ask(law.at((index + spots)[claimed] / setting.blocks))
     piece, owner = piece[claimed], np.nonzero(claimed)[0]
-    missed = ~study.cls.matches(fit.members[piece], *fresh[:, None])[:, 0]
+    missed = ~fresh.matched_by(study.cls, fit.members[piece])
     # A miss is either in a bracket that a finer grain would narrow, or hidden from the grid.
     blurred = np.zeros(len(piece), dtype=bool)
     for lo, hi in (fit.brackets[piece].T, fit.brackets.take(piece + 1, axis=0, mode="clip").T):

@@ -9,7 +9,7 @@ from funcprobe.oracles.meter import Access
 from funcprobe.piecewise.paper.design import Task
 from funcprobe.piecewise.study import Study, open_study
 from funcprobe.piecewise.testers import default_budget, prepare
-from funcprobe.piecewise.verdict import Finding, Verdict, all_but, chance
+from funcprobe.piecewise.verdict import Finding, Verdict, all_but, chance, out_of_budget
 from funcprobe.results import counted
 
 
@@ -39,7 +39,7 @@ def check(
         try:
             finding = run()
         except BudgetError as error:
-            finding = Finding("undecided", f"{str(error).capitalize()}: raise budget or eps.")
+            finding = Finding("undecided", out_of_budget(error))
         return Verdict(
             decision=finding.decision,
             reason=finding.reason,

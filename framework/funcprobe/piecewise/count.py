@@ -15,7 +15,7 @@ from funcprobe.piecewise.learner import Learner
 from funcprobe.piecewise.sketch import Sketch
 from funcprobe.piecewise.study import Study, open_study
 from funcprobe.piecewise.survey import Survey, first_setting
-from funcprobe.piecewise.verdict import all_but, chance, cost_line, witness_of
+from funcprobe.piecewise.verdict import all_but, chance, cost_line, out_of_budget, witness_of
 from funcprobe.piecewise.window import UNKNOWN, worth_learning
 from funcprobe.results import HIDDEN, QueriedResult, counted
 
@@ -81,7 +81,7 @@ def count(
             if (grain := _by_learning(study, tally)) is not None:
                 _by_survey(study, tally, grain)
         except BudgetError as error:
-            tally.reason = f"{str(error).capitalize()}: raise budget or eps."
+            tally.reason = out_of_budget(error)
         enough = tally.enough and int(max(tally.enough, tally.at_least))
         return Count(
             **study.receipt(),

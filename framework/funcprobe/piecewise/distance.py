@@ -18,7 +18,7 @@ from funcprobe.piecewise.robust import robust_fit, sharpened
 from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.study import Study, open_study
 from funcprobe.piecewise.unavoidable import fewest_misses
-from funcprobe.piecewise.verdict import chance, cost_line
+from funcprobe.piecewise.verdict import chance, cost_line, out_of_budget
 from funcprobe.results import HIDDEN, QueriedResult, counted
 from funcprobe.stats.betting import attempt_level
 from funcprobe.stats.binomial import lower_bound, upper_bound
@@ -89,7 +89,7 @@ def distance(
             if study.whole_table:
                 _against_all_rows(study, bounds)
         except BudgetError as error:
-            bounds.reason = f"{str(error).capitalize()}: raise budget or eps."
+            bounds.reason = out_of_budget(error)
         seen = bounds.seen.sorted() if bounds.seen else Sample(*np.empty((3, 0)))
         outliers = seen[bounds.fit.misses(study, seen)] if bounds.fit else seen
         share = f"between {100 * bounds.low:.3g}% and {100 * bounds.high:.3g}%"
@@ -168,7 +168,8 @@ def _from_samples(study: Study, pieces: int, bounds: _Bounds) -> None:
 
 def _tallied(sample: Sample) -> tuple[Sample, Ints]:
     """The distinct points, ascending, and how often each was drawn."""
-    return sample.sorted(), np.unique(sample.x, return_counts=True)[1]
+    _, first, counts = np.unique(sample.x, return_index=True, return_counts=True)
+    return sample[first], counts
 
 
 def _misses(study: Study, fit: Assembly | None, sample: Sample, weights: Ints) -> int:

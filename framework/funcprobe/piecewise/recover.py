@@ -15,7 +15,7 @@ from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.sketch import Sketch
 from funcprobe.piecewise.snags import Snag, flaw, hopeless
 from funcprobe.piecewise.study import Study, open_study
-from funcprobe.piecewise.verdict import all_but, cost_line, spell
+from funcprobe.piecewise.verdict import all_but, cost_line, out_of_budget, spell
 from funcprobe.results import QueriedResult, counted
 
 
@@ -80,7 +80,7 @@ def _learn(study: Study, alpha: float) -> tuple[Learner, Sketch | None, Snag | N
                     return learner, sketch, snag
                 patience = 3 * len(sketch.sample)
     except BudgetError as error:
-        return learner, sketch, Snag(f"{str(error).capitalize()}: raise budget, eps or atol.")
+        return learner, sketch, Snag(out_of_budget(error, "budget, eps or atol"))
     return learner, sketch, flaw(study, sketch) if sketch else None
 
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from funcprobe.arrays import Bools, Floats, Ints, spread_out
 from funcprobe.oracles.laws import Law, Rows
-from funcprobe.piecewise.knots import find_knots
 from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.sketch import Sketch, sketch_of
 from funcprobe.piecewise.study import Study
@@ -66,8 +65,7 @@ def _close_in(study: Study, sketch: Sketch, grain: float, active: Bools, steps: 
     doubtful = active[after] & np.isfinite(_halving(study, x[before], x[after], grain))
     breaks, before, after = breaks[doubtful], before[doubtful], after[doubtful]
     left, right, a, b = sketch.members[breaks - 1], sketch.members[breaks], x[before], x[after]
-    tol = np.maximum(sketch.sample.tol[before], sketch.sample.tol[after])
-    knots = find_knots(study.cls, left, right, a, b, tol)
+    knots = sketch.knots(study.cls, breaks)
 
     # A jump may hide near the point where the members meet, so a knot is confirmed from both sides.
     hopeful, half = (
@@ -83,7 +81,7 @@ def _close_in(study: Study, sketch: Sketch, grain: float, active: Bools, steps: 
         rows = np.flatnonzero(hopeful & new)
         for points, rows_asked in _asked(study, at[rows], rows):
             found.append((points, after[rows_asked]))
-            hopeful[rows_asked] = study.cls.matches(members[rows_asked], *points[:, None])[:, 0]
+            hopeful[rows_asked] = points.matched_by(study.cls, members[rows_asked])
 
     # A few shared points at a jump mean that one member is still loose. Many mean a smooth curve.
     loose = ~knots.found & (after - before > 1) & (after - before <= study.cls.freedom + 1)

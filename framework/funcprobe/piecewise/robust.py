@@ -34,7 +34,7 @@ def robust_fit(study: Study, sample: Sample, weights: Ints, pieces: int, price: 
     _, chosen, starts = _best_pieces(candidates, weights, pieces, price)
     members = candidates.members[chosen]
     owner = np.searchsorted(starts[1:], np.arange(len(x)), side="right")
-    matched = np.flatnonzero(cls.matches(members[owner], *sample[:, None])[:, 0])
+    matched = np.flatnonzero(sample.matched_by(cls, members[owner]))
     before = np.append(0, matched)[np.searchsorted(matched, starts)]
     a, b = x[before], x[starts]
     knots = find_knots(cls, np.roll(members, 1, axis=0), members, a, b, sample.tol[starts])
@@ -59,7 +59,7 @@ def sharpened(study: Study, fit: Assembly, grain: float) -> Assembly:
         if not (rows := jumps[wanted]).size or len(rows) > study.meter.remaining // 4:
             break
         point = study.ask(x[wanted])
-        left, right = (study.cls.matches(fit.members[i], *point[:, None])[:, 0] for i in (rows - 1, rows))
+        left, right = (point.matched_by(study.cls, fit.members[i]) for i in (rows - 1, rows))
         a[rows], b[rows] = (
             np.where(left & ~right, point.x, a[rows]),
             np.where(right & ~left, point.x, b[rows]),

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from funcprobe.arrays import Floats
+from funcprobe.arrays import Bools, Floats
+from funcprobe.classes.checked import CheckedClass
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,10 @@ class Sample:
     @classmethod
     def join(cls, *samples: "Sample") -> Self:
         return cls(*(np.concatenate(columns) for columns in zip(*samples, strict=True)))
+
+    def matched_by(self, cls: CheckedClass, members: Floats) -> Bools:
+        """Whether each point is within the tolerance of its own row of `members`."""
+        return cls.matches(members, *self[:, None])[:, 0]
 
     def sorted(self) -> Self:
         """By ascending x, each x once."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from funcprobe.arrays import Bools, Floats, Ints, first_at_least, spread_out
 from funcprobe.classes.checked import CheckedClass
+from funcprobe.piecewise.knots import Knots, find_knots
 from funcprobe.piecewise.ranges import RangeFits, fit_ranges, no_fits
 from funcprobe.piecewise.runs import Runs, screen, settle
 from funcprobe.piecewise.sample import Sample
@@ -43,6 +44,12 @@ class Sketch:
         """The breaks between two solid pieces."""
         breaks = self.breaks
         return breaks[self.solid[breaks] & self.solid[breaks - 1]]
+
+    def knots(self, cls: CheckedClass, breaks: Ints) -> Knots:
+        """Where the members on both sides of these breaks meet, within their brackets."""
+        before, after = self.sample[self.earliest[breaks] - 1], self.sample[self.runs.starts[breaks]]
+        left, right = self.members[breaks - 1], self.members[breaks]
+        return find_knots(cls, left, right, before.x, after.x, np.maximum(before.tol, after.tol))
 
     def lean_gaps(self, freedom: int) -> Ints:
         """The gaps around cores too small to fix a member, which is what placing a faint knot takes."""

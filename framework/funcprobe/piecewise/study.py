@@ -81,7 +81,8 @@ class Study:
         if not self._kept:
             return None
         x, y = np.concatenate(self._kept, axis=1)
-        return self.oracle.axis.decode(np.sort(x)), self.oracle.codec.decode(y[np.argsort(x)])
+        order = np.argsort(x)
+        return self.oracle.axis.decode(x[order]), self.oracle.codec.decode(y[order])
 
     def receipt(self) -> dict[str, Any]:
         """The fields that every result of a study has."""

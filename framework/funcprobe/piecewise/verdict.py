@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from funcprobe.arrays import Values
+from funcprobe.errors import BudgetError
 from funcprobe.piecewise.runs import Runs
 from funcprobe.piecewise.sample import Sample
 from funcprobe.piecewise.study import Study
@@ -93,6 +94,10 @@ def chance(alpha: float) -> str:
 
 def all_but(study: Study) -> str:
     return f"on all but {100 * study.eps:.10g}% of the inputs, {chance(study.alpha)}"
+
+
+def out_of_budget(error: BudgetError, options: str = "budget or eps") -> str:
+    return f"{str(error).capitalize()}: raise {options}."
 
 
 def spell(x: Any) -> str:

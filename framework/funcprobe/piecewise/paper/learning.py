@@ -75,7 +75,7 @@ def _nodes(study: Study, count: int) -> Floats:
 def _missed(study: Study, sample: Sample, runs: Runs, fresh: Sample) -> Sample:
     """The fresh points that the fit gets wrong. A piece reaches from its first point to the next one's."""
     members = runs.members[sample.x[runs.starts[1:]].searchsorted(fresh.x, side="right")]
-    return fresh[~study.cls.matches(members, *fresh[:, None])[:, 0]]
+    return fresh[~fresh.matched_by(study.cls, members)]
 
 
 def _witness(study: Study, pieces: int, *samples: Sample) -> Witness | None:
